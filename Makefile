@@ -44,10 +44,14 @@ override with_llvm = no
 
 include $(PGXS)
 
-# conda's servers name a compiler that they do not bring, with a warning that gcc lacks before 14.
+# conda's servers name a compiler that they do not bring.  The system's can stand in, but may lack
+# one of its warnings, and a header that glibc has since folded into locale.h.
 ifeq ($(shell command -v $(firstword $(CC))),)
 CC = gcc
 override CFLAGS := $(filter-out -Wmissing-variable-declarations,$(CFLAGS))
+$(OBJS): | xlocale.h
+xlocale.h:
+	echo '#include <locale.h>' >$@
 endif
 
 # The tests name their data files from the top of the source tree.

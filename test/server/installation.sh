@@ -15,6 +15,15 @@ installation_dir() {
 	echo "$ZIPPER_TMP/installation-$("$1" | cksum | cut -d' ' -f1)"
 }
 
+# repoint_program PROGRAM FOLDER NEW_ROOT
+# conda writes the installation's path into its programs, padded with zeros, which defeats their
+# search for relative paths.  This writes the copy's path there in the same way.
+repoint_program() {
+	FOLDER=$2 NEW_ROOT=$3 perl -0777 -pi -e '
+		my $growth = length $ENV{NEW_ROOT};
+		s/\Q$ENV{FOLDER}\E\0{$growth}(?=\0)/$ENV{NEW_ROOT}$ENV{FOLDER}/g' "$1"
+}
+
 # installation_create PG_CONFIG
 installation_create() {
 	local pg_config=$1 copy part bin
@@ -25,6 +34,7 @@ installation_create() {
 	for part in "$bin" "$("$pg_config" --pkglibdir)" "$("$pg_config" --sharedir)"; do
 		mkdir -p "$copy$part"
 		cp -RP "$part/." "$copy$part"
+		[[ ! -d $bin/../conda-meta ]] || repoint_program "$copy$bin/postgres" "$part" "$copy"
 	done
 	# The copy has no headers, so its own pg_config would mislead.
 	ln -sf "$pg_config" "$copy$bin/pg_config"
