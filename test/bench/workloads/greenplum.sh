@@ -1,0 +1,27 @@
+# shellcheck shell=bash disable=SC2154
+# The reference workload on Greenplum, for each kind of storage.
+
+greenplum_workloads+=(heap ao-row ao-column)
+
+# against_tuned_greenplum DATASET TARGET
+against_tuned_greenplum() {
+	local tuned_settings="SET LOCAL optimizer = off; SET LOCAL statement_mem = '500MB';"
+
+	dataset "$1"
+	writer zipper "$merge"
+	writer tuned '\i baselines/tuned-greenplum.sql' "$tuned_settings"
+	writer recipe '\i baselines/recipe.sql' "$tuned_settings"
+	race "$1"
+	report_speedup "$1, against tuned SQL" zipper tuned "$2"
+	report_speedup "$1, against the recipe" zipper recipe
+	sql <<-SQL
+		SELECT string_agg(rows::text, ', ' ORDER BY segment) AS spread
+		FROM (SELECT gp_segment_id AS segment, count(*) AS rows FROM $1.src GROUP BY 1) counted \\gset
+		\\echo '  source rows per segment:' :spread
+	SQL
+	drop_dataset "$1"
+}
+
+workload_heap() { against_tuned_greenplum heap 2; }
+workload_ao_row() { against_tuned_greenplum ao_row 1; }
+workload_ao_column() { against_tuned_greenplum ao_column 1; }

@@ -1,0 +1,105 @@
+# shellcheck shell=bash disable=SC2154
+# Memory, and how soon a cancel is answered.  Memory is read from Linux's /proc.
+
+workloads+=(memory backfill-memory cancel)
+
+little_memory="SET maintenance_work_mem = '64MB';"
+
+# The private memory of a backend and its workers, and the segments that they share.
+memory_kb() {
+	local pid
+
+	{
+		for pid in "$1" $(pgrep -f "parallel worker for PID $1\\b"); do
+			cat "/proc/$pid/status"
+		done
+		grep -o '/dev/shm/PostgreSQL\.[0-9]*' "/proc/$1/maps" | xargs du -k | sed 's/^/Shared: /'
+	} 2>/dev/null | awk '$1 == "RssAnon:" || $1 == "Shared:" { kb += $2 } END { print kb + 0 }'
+}
+
+# peak_mb DATASET SQL: the most that SQL adds to an idle backend, sampled every 20 ms.
+peak_mb() {
+	local pid idle now peak=0 finished=no
+
+	{
+		read -r pid
+		idle=$(memory_kb "$pid")
+		while read -r -t 0.02 finished || (($? > 128)); do
+			[[ $finished != yes ]] || break
+			now=$(memory_kb "$pid")
+			((now - idle <= peak)) || peak=$((now - idle))
+		done
+	} < <(sql <<-SQL
+		$(session_start "$1")
+		$little_memory
+		SELECT pg_backend_pid() AS pid \\gset
+		\\echo :pid
+		SELECT pg_sleep(0.3);
+		$2
+		\\echo yes
+	SQL
+	)
+	[[ $finished == yes ]] && calculate "$peak / 1024"
+}
+
+workload_memory() {
+	local peak
+
+	dataset tenfold
+	peak=$(peak_mb tenfold "BEGIN; $merge ROLLBACK;")
+	sql <<<'VACUUM (INDEX_CLEANUP true) tenfold.hist;'
+	judged_row "peak memory at $((KEYS * 10)) keys, over the setting" "$peak" 64 MB "$(calculate "$peak / 64")" '<='
+}
+
+workload_backfill_memory() {
+	local backfill="CALL zipper_backfill('hist', 'src', 'dt', to_date => date '2020-02-29' +" short long
+
+	dataset years
+	short=$(peak_mb years "$backfill 100);")
+	sql <<<'TRUNCATE years.hist;'
+	long=$(peak_mb years "$backfill 1000);")
+	drop_dataset years
+	judged_row 'peak memory of a 1,000-day backfill, over 100' "$long" "$short" MB "$(calculate "$long / $short")" '<='
+}
+
+# Prints a script that times a call, and then cancels it at each of the given shares of that time.
+cancel_script() {
+	local call=$1 share
+
+	shift
+	cat <<-SQL
+		SELECT clock_timestamp() AS started \\gset
+		BEGIN; $call ROLLBACK;
+		SELECT extract(epoch FROM clock_timestamp() - :'started') * 1000 AS whole \\gset
+	SQL
+	for share in "$@"; do
+		cat <<-SQL
+			SELECT ceil(:whole * $share)::int AS timeout, clock_timestamp() AS started \\gset
+			BEGIN;
+			SET LOCAL statement_timeout = :timeout;
+			\\set ON_ERROR_STOP off
+			$call
+			\\set state :SQLSTATE
+			\\set ON_ERROR_STOP on
+			ROLLBACK;
+			SELECT extract(epoch FROM clock_timestamp() - :'started') * 1000 - :timeout AS late \\gset
+			\\echo :state :late
+		SQL
+	done
+}
+
+workload_cancel() {
+	local slowest
+
+	dataset tenfold
+	slowest=$(sql 2> >(grep -v 'statement timeout' >&2) <<-SQL | awk '$1 == 57014 { print $2 }' | sort -g | tail -n 1
+		\\set VERBOSITY terse
+		$(session_start tenfold)
+		$little_memory
+		$(cancel_script "$merge" 0.1 0.3 0.5 0.7 0.85)
+		VACUUM (INDEX_CLEANUP true) hist;
+	SQL
+	)
+	judged_row 'slowest answer to a cancel, over a second' "${slowest:?no merge was cancelled}" 1000 ms \
+		"$(calculate "$slowest / 1000")" '<=' 1
+}
