@@ -31,13 +31,15 @@ FAMILY := $(if $(wildcard $(shell $(PG_CONFIG) --includedir-server)/cdb/cdbvars.
 REGRESS_SKIPPED := $(filter-out $(FAMILY)_%,$(call stems,sql/greenplum_*.sql sql/postgres_*.sql))
 REGRESS := $(filter-out zipper--% $(REGRESS_SKIPPED),$(call stems,sql/*.sql))
 TEST_DATABASE_OPTS = --encoding=UTF8 --no-locale --load-extension=zipper
-REGRESS_OPTS = $(TEST_DATABASE_OPTS) --inputdir=. --outputdir='$(CURDIR)'
+RESULTS_DIR = $(CURDIR)
+REGRESS_OPTS = $(TEST_DATABASE_OPTS) --inputdir=. --outputdir='$(RESULTS_DIR)'
 
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 SPECS := $(call stems,test/isolation/specs/*.spec)
 ISOLATION_DRIVER := $(wildcard $(dir $(PGXS))../test/isolation/pg_isolation_regress)
 ISOLATION := $(if $(ISOLATION_DRIVER),$(if $(filter postgres,$(FAMILY)),$(SPECS)))
-ISOLATION_OPTS = $(TEST_DATABASE_OPTS) --inputdir=test/isolation --outputdir='$(CURDIR)/output_iso'
+SKIPPED_TESTS := $(REGRESS_SKIPPED) $(filter-out $(ISOLATION),$(SPECS))
+ISOLATION_OPTS = $(TEST_DATABASE_OPTS) --inputdir=test/isolation --outputdir='$(RESULTS_DIR)/output_iso'
 
 # Bitcode would need the very clang that built the server, and the JIT has little here to inline.
 override with_llvm = no
@@ -68,9 +70,7 @@ object-folders:
 	@mkdir -p $(sort $(dir $(OBJS)))
 
 name-skipped-tests:
-	@for name in $(REGRESS_SKIPPED) $(filter-out $(ISOLATION),$(SPECS)); do \
-		echo "skipped on this server: $$name"; \
-	done
+	@for name in $(SKIPPED_TESTS); do echo "skipped on this server: $$name"; done
 
 print-%:
 	@echo '$($*)'
