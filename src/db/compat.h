@@ -1,0 +1,53 @@
+/*
+ * compat.h
+ *		Every test of the server's version.
+ *
+ * The rest of zipper is written for the newest PostgreSQL.  Greenplum and its forks are placed by
+ * the PostgreSQL that they contain, since their own version numbers do not compare.
+ */
+#ifndef ZIPPER_COMPAT_H
+#define ZIPPER_COMPAT_H
+
+#include "executor/executor.h"
+#include "parser/analyze.h"
+#include "tcop/tcopprot.h"
+#include "utils/guc.h"
+
+#if PG_VERSION_NUM < 120000
+#error "zipper needs PostgreSQL 12 or later, or Greenplum 7"
+#endif
+
+#ifdef GP_VERSION_NUM
+#define ON_GREENPLUM true
+#else
+#define ON_GREENPLUM false
+#endif
+
+#if PG_VERSION_NUM >= 130000
+#include "access/detoast.h"
+#include "common/hashfn.h"
+#else
+#include "access/tuptoaster.h"
+#include "utils/hashutils.h"
+#define pg_plan_query(query, sql, options, params) pg_plan_query(query, options, params)
+#endif
+
+#if PG_VERSION_NUM >= 150000
+#define HAVE_SECURITY_INVOKER_VIEWS true
+#else
+#define HAVE_SECURITY_INVOKER_VIEWS false
+#define parse_analyze_fixedparams parse_analyze
+#define MarkGUCPrefixReserved EmitWarningsOnPlaceholders
+#endif
+
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#else
+#define object_ownercheck(catalog, relid, role) pg_class_ownercheck(relid, role)
+#endif
+
+#if PG_VERSION_NUM < 180000
+#define ExecutorRun(query, direction, count) ExecutorRun(query, direction, count, true)
+#endif
+
+#endif

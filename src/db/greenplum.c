@@ -1,0 +1,128 @@
+/*
+ * greenplum.c
+ *		What is particular to Greenplum.  Each function also has an answer for PostgreSQL.
+ */
+#include "postgres.h"
+
+#include "db/greenplum.h"
+#include "db/sqltext.h"
+
+#ifdef GP_VERSION_NUM
+
+#include "catalog/gp_distribution_policy.h"
+#include "cdb/cdbhash.h"
+#include "cdb/cdbutil.h"
+#include "cdb/cdbvars.h"
+#include "cdb/memquota.h"
+#include "utils/lsyscache.h"
+#include "utils/resource_manager.h"
+
+bool
+greenplum_is_segment(void)
+{
+	return Gp_role == GP_ROLE_EXECUTE;
+}
+
+/* Without a budget, sorts and joins that spill would fail. */
+void
+greenplum_budget_query(QueryDesc *query)
+{
+	if (Gp_role == GP_ROLE_DISPATCH)
+		query->plannedstmt->query_mem = ResourceManagerGetQueryMemoryLimit(query->plannedstmt);
+}
+
+/* The segments' counts arrive only as the executor ends. */
+uint64
+greenplum_rows_processed(QueryDesc *query, uint64 local_rows)
+{
+	return query->operation == CMD_SELECT ? local_rows : query->es_processed;
+}
+
+/*
+ * The names of the columns by whose hash a table is spread, if a new table DISTRIBUTED BY the same
+ * values would put each row on the same segment.  Otherwise NIL.
+ */
+List *
+greenplum_distribution_key(Oid relid)
+{
+	GpPolicy *policy = GpPolicyFetch(relid);
+	List *names = NIL;
+
+	if (!GpPolicyIsHashPartitioned(policy) || policy->numsegments != getgpsegmentCount() ||
+		gp_use_legacy_hashops)
+		return NIL;
+	for (int i = 0; i < policy->nattrs; i++)
+	{
+		Oid type = get_atttype(relid, policy->attrs[i]);
+
+		if (policy->opclasses[i] != cdb_default_distribution_opclass_for_type(type))
+			return NIL;
+		names = lappend(names, get_attname(relid, policy->attrs[i], false));
+	}
+	return names;
+}
+
+bool
+greenplum_is_replicated(Oid relid)
+{
+	return GpPolicyIsReplicated(GpPolicyFetch(relid));
+}
+
+bool
+greenplum_can_distribute_by(Oid type)
+{
+	return OidIsValid(cdb_default_distribution_opclass_for_type(type));
+}
+
+char *
+greenplum_distributed_by(List *column_names)
+{
+	if (column_names == NIL)
+		return "DISTRIBUTED RANDOMLY";
+	return psprintf("DISTRIBUTED BY (%s)", sql_identifiers(column_names));
+}
+
+#else
+
+bool
+greenplum_is_segment(void)
+{
+	return false;
+}
+
+void
+greenplum_budget_query(QueryDesc *query)
+{
+}
+
+uint64
+greenplum_rows_processed(QueryDesc *query, uint64 local_rows)
+{
+	return local_rows;
+}
+
+List *
+greenplum_distribution_key(Oid relid)
+{
+	return NIL;
+}
+
+bool
+greenplum_is_replicated(Oid relid)
+{
+	return false;
+}
+
+bool
+greenplum_can_distribute_by(Oid type)
+{
+	return false;
+}
+
+char *
+greenplum_distributed_by(List *column_names)
+{
+	return "";
+}
+
+#endif

@@ -1,0 +1,20 @@
+/*
+ * greenplum.h
+ *		What is particular to Greenplum.  Each function also has an answer for PostgreSQL.
+ */
+#ifndef ZIPPER_GREENPLUM_H
+#define ZIPPER_GREENPLUM_H
+
+#include "executor/execdesc.h"
+
+extern bool greenplum_is_segment(void);
+
+extern void greenplum_budget_query(QueryDesc *query);
+extern uint64 greenplum_rows_processed(QueryDesc *query, uint64 local_rows);
+
+extern List *greenplum_distribution_key(Oid relid);
+extern bool greenplum_can_distribute_by(Oid type);
+extern bool greenplum_is_replicated(Oid relid);
+extern char *greenplum_distributed_by(List *column_names);
+
+#endif

@@ -1,0 +1,260 @@
+/*
+ * query.c
+ *		Runs generated SQL with the caller's rights.
+ *
+ * Queries go to the planner and executor directly, since SPI would take a new snapshot for each
+ * write and leave planner settings in force while the user's triggers run.  Every query sees the
+ * active snapshot, plus what this transaction has written since.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "executor/spi.h"
+#include "miscadmin.h"
+#include "rewrite/rewriteHandler.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
+
+#include "db/compat.h"
+#include "db/greenplum.h"
+#include "db/query.h"
+
+/* A merge has about this many stages, sorts and hash tables alive at once. */
+#define MEMORY_SHARES 8
+#define MINIMUM_MEMORY_KB 64
+
+typedef struct CallbackReceiver
+{
+	DestReceiver base;
+	RowCallback callback;
+	void *state;
+	MemoryContext row_context;
+} CallbackReceiver;
+
+typedef struct FirstRow
+{
+	MemoryContext context;
+	TupleTableSlot *slot;
+} FirstRow;
+
+/* What one stage, sort or hash table may use before it spills. */
+int
+query_memory_kb(void)
+{
+	return Max(maintenance_work_mem / MEMORY_SHARES, MINIMUM_MEMORY_KB);
+}
+
+static void
+set_option(const char *name, const char *value)
+{
+	set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+}
+
+/* Returns the level at which to undo it.  Greenplum budgets by statement_mem instead. */
+static int
+limit_memory(void)
+{
+	int level = NewGUCNestLevel();
+
+	if (!ON_GREENPLUM)
+		set_option("work_mem", psprintf("%d", query_memory_kb()));
+	return level;
+}
+
+static int
+steer_planner(PlanStyle style)
+{
+	int level = limit_memory();
+
+	/* Raises an error where a policy applies: hidden rows would be taken for deleted ones. */
+	set_option("row_security", "off");
+	set_option("jit", "off");
+	/* GPORCA plans these queries more slowly, into slower plans, and mishandles ctid. */
+	if (ON_GREENPLUM)
+		set_option("optimizer", "off");
+
+	if (style == PLAN_FOR_SIFT)
+	{
+		set_option("max_parallel_workers_per_gather", "0");
+		set_option("cpu_index_tuple_cost", "0.1");
+	}
+	else if (style == PLAN_LOOKUPS)
+	{
+		set_option("enable_nestloop", "on");
+		set_option("enable_tidscan", "on");
+		set_option("enable_hashjoin", "off");
+		set_option("enable_mergejoin", "off");
+		set_option("enable_seqscan", "off");
+	}
+	return level;
+}
+
+/* One statement has several plans if the table that it writes has rules. */
+static List *
+plan_statement(const char *sql, QueryEnvironment *stages, PlanStyle style)
+{
+	int level = steer_planner(style);
+	RawStmt *statement = linitial_node(RawStmt, pg_parse_query(sql));
+	List *queries = QueryRewrite(parse_analyze_fixedparams(statement, sql, NULL, 0, stages));
+	List *plans = NIL;
+	ListCell *cell;
+
+	foreach(cell, queries)
+	{
+		Query *query = lfirst_node(Query, cell);
+
+		if (query->commandType == CMD_UTILITY)
+			ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+							errmsg("cannot write to a table that has a NOTIFY rule"),
+							errhint("Send the notification from a trigger instead.")));
+		plans = lappend(plans, pg_plan_query(query, sql, CURSOR_OPT_PARALLEL_OK, NULL));
+	}
+	AtEOXact_GUC(true, level);
+	return plans;
+}
+
+PlannedStmt *
+query_plan(const char *select, QueryEnvironment *stages, PlanStyle style)
+{
+	return linitial_node(PlannedStmt, plan_statement(select, stages, style));
+}
+
+static bool
+receive_row(TupleTableSlot *slot, DestReceiver *self)
+{
+	CallbackReceiver *receiver = (CallbackReceiver *) self;
+	MemoryContext outer = MemoryContextSwitchTo(receiver->row_context);
+
+	slot_getallattrs(slot);
+	receiver->callback(slot, receiver->state);
+	MemoryContextSwitchTo(outer);
+	MemoryContextReset(receiver->row_context);
+	return true;
+}
+
+static DestReceiver *
+callback_receiver(RowCallback callback, void *state)
+{
+	CallbackReceiver *receiver = palloc(sizeof(CallbackReceiver));
+
+	receiver->base = *None_Receiver;
+	receiver->base.receiveSlot = receive_row;
+	receiver->base.mydest = DestTuplestore;
+	receiver->callback = callback;
+	receiver->state = state;
+	receiver->row_context =
+		AllocSetContextCreate(CurrentMemoryContext, "zipper row", ALLOCSET_DEFAULT_SIZES);
+	return &receiver->base;
+}
+
+/* Returns the number of rows selected or written.  The callback may be NULL. */
+uint64
+query_execute(PlannedStmt *plan, const char *sql, QueryEnvironment *stages, RowCallback callback,
+			  void *state)
+{
+	DestReceiver *receiver = callback ? callback_receiver(callback, state) : None_Receiver;
+	int level = limit_memory();
+	QueryDesc *query;
+	uint64 processed;
+
+	PushCopiedSnapshot(GetActiveSnapshot());
+	UpdateActiveSnapshotCommandId();
+	query = CreateQueryDesc(plan, sql, GetActiveSnapshot(), InvalidSnapshot, receiver, NULL, stages,
+							0);
+	greenplum_budget_query(query);
+
+	ExecutorStart(query, 0);
+	ExecutorRun(query, ForwardScanDirection, 0);
+	processed = query->estate->es_processed;
+	ExecutorFinish(query);
+	ExecutorEnd(query);
+	processed = greenplum_rows_processed(query, processed);
+
+	FreeQueryDesc(query);
+	PopActiveSnapshot();
+	AtEOXact_GUC(true, level);
+	return processed;
+}
+
+void
+query_each_row(const char *select, QueryEnvironment *stages, RowCallback callback, void *state)
+{
+	query_execute(query_plan(select, stages, PLAN_FREELY), select, stages, callback, state);
+}
+
+static void
+keep_first_row(TupleTableSlot *row, void *state)
+{
+	FirstRow *first = state;
+	MemoryContext outer;
+
+	if (first->slot != NULL)
+		return;
+	outer = MemoryContextSwitchTo(first->context);
+	first->slot =
+		MakeSingleTupleTableSlot(CreateTupleDescCopy(row->tts_tupleDescriptor), &TTSOpsVirtual);
+	ExecCopySlot(first->slot, row);
+	MemoryContextSwitchTo(outer);
+}
+
+/* NULL if there is none.  The query runs to its end, so give it a LIMIT. */
+TupleTableSlot *
+query_first_row(const char *select, QueryEnvironment *stages)
+{
+	FirstRow first = {.context = CurrentMemoryContext};
+
+	query_each_row(select, stages, keep_first_row, &first);
+	return first.slot;
+}
+
+/* Runs an INSERT, UPDATE or DELETE, and returns the number of rows that it wrote. */
+uint64
+query_write(const char *sql, QueryEnvironment *stages, PlanStyle style)
+{
+	List *plans = plan_statement(sql, stages, style);
+	uint64 written = 0;
+	ListCell *cell;
+
+	foreach(cell, plans)
+	{
+		PlannedStmt *plan = lfirst_node(PlannedStmt, cell);
+		uint64 processed = query_execute(plan, sql, stages, NULL, NULL);
+
+		if (plan->canSetTag)
+			written = processed;
+		CommandCounterIncrement();
+	}
+	return written;
+}
+
+static uint64
+run_through_spi(const char *sql)
+{
+	uint64 processed;
+	int status;
+
+	SPI_connect();
+	status = SPI_execute(sql, false, 0);
+	if (status < 0)
+		elog(ERROR, "could not run \"%s\": %s", sql, SPI_result_code_string(status));
+	processed = SPI_processed;
+	SPI_finish();
+	return processed;
+}
+
+void
+query_utility(const char *sql)
+{
+	run_through_spi(sql);
+}
+
+/* Plans the statement's query like any other of zipper's, and returns the number of its rows. */
+uint64
+query_create_table_as(const char *sql)
+{
+	int level = steer_planner(PLAN_FREELY);
+	uint64 rows = run_through_spi(sql);
+
+	AtEOXact_GUC(true, level);
+	return rows;
+}

@@ -1,0 +1,36 @@
+/*
+ * query.h
+ *		Runs generated SQL with the caller's rights.
+ */
+#ifndef ZIPPER_QUERY_H
+#define ZIPPER_QUERY_H
+
+#include "executor/tuptable.h"
+#include "nodes/plannodes.h"
+#include "utils/queryenvironment.h"
+
+/* What zipper knows about a query, and the planner cannot */
+typedef enum PlanStyle
+{
+	PLAN_FREELY,
+	PLAN_FOR_SIFT, /* the sift scans faster than the executor, and brings its own workers */
+	PLAN_LOOKUPS   /* staged rows lead to their versions by address */
+} PlanStyle;
+
+/* Gets each row with all its columns extracted.  What it allocates is freed after the row. */
+typedef void (*RowCallback)(TupleTableSlot *row, void *state);
+
+extern int query_memory_kb(void);
+
+extern PlannedStmt *query_plan(const char *select, QueryEnvironment *stages, PlanStyle style);
+extern uint64 query_execute(PlannedStmt *plan, const char *sql, QueryEnvironment *stages,
+							RowCallback callback, void *state);
+
+extern void query_each_row(const char *select, QueryEnvironment *stages, RowCallback callback,
+						   void *state);
+extern TupleTableSlot *query_first_row(const char *select, QueryEnvironment *stages);
+extern uint64 query_write(const char *sql, QueryEnvironment *stages, PlanStyle style);
+extern void query_utility(const char *sql);
+extern uint64 query_create_table_as(const char *sql);
+
+#endif

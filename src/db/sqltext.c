@@ -1,0 +1,118 @@
+/*
+ * sqltext.c
+ *		Pieces of SQL that mean the same under any search_path.
+ *
+ * The search_path is left as the caller set it, because their triggers and defaults rely on it.
+ * So every name in a generated query is qualified instead.
+ */
+#include "postgres.h"
+
+#include "lib/stringinfo.h"
+#include "utils/lsyscache.h"
+#include "utils/ruleutils.h"
+#include "utils/typcache.h"
+
+#include "db/sqltext.h"
+
+char *
+sql_relation(Oid relid)
+{
+	char *name = get_rel_name(relid);
+
+	if (name == NULL)
+		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_TABLE),
+						errmsg("relation with OID %u does not exist", relid)));
+	return quote_qualified_identifier(get_namespace_name(get_rel_namespace(relid)), name);
+}
+
+char *
+sql_type(Oid type, int32 typmod)
+{
+	return format_type_extended(type, typmod, FORMAT_TYPE_TYPEMOD_GIVEN | FORMAT_TYPE_FORCE_QUALIFY);
+}
+
+/* With no alias, the bare name. */
+char *
+sql_column(const char *alias, const char *name)
+{
+	return quote_qualified_identifier(alias, name);
+}
+
+/* With no text, a NULL of that type. */
+char *
+sql_constant(const char *text, Oid type)
+{
+	return psprintf("%s::%s", text ? quote_literal_cstr(text) : "NULL", sql_type(type, -1));
+}
+
+char *
+sql_collate(const char *expression, Oid collation)
+{
+	if (!OidIsValid(collation))
+		return pstrdup(expression);
+	return psprintf("%s COLLATE %s", expression, generate_collation_name(collation));
+}
+
+/* The type's own equality, which for citext or ltree is not in pg_catalog. */
+char *
+sql_equal(const char *left, const char *right, Oid type)
+{
+	Oid equality = lookup_type_cache(type, TYPECACHE_EQ_OPR)->eq_opr;
+	StringInfoData sql;
+
+	initStringInfo(&sql);
+	generate_operator_clause(&sql, left, type, equality, right, type);
+	return sql.data;
+}
+
+/* Plain IS NULL would look into the fields of a composite value. */
+char *
+sql_is_null(const char *expression)
+{
+	return psprintf("%s IS NOT DISTINCT FROM NULL", expression);
+}
+
+static char *
+join_strings(List *items, const char *separator)
+{
+	StringInfoData sql;
+	ListCell *cell;
+
+	initStringInfo(&sql);
+	foreach(cell, items)
+	{
+		if (cell != list_head(items))
+			appendStringInfoString(&sql, separator);
+		appendStringInfoString(&sql, lfirst(cell));
+	}
+	return sql.data;
+}
+
+char *
+sql_list(List *items)
+{
+	return join_strings(items, ", ");
+}
+
+char *
+sql_all(List *conditions)
+{
+	return conditions ? psprintf("(%s)", join_strings(conditions, " AND ")) : "true";
+}
+
+char *
+sql_any(List *conditions)
+{
+	return conditions ? psprintf("(%s)", join_strings(conditions, " OR ")) : "false";
+}
+
+char *
+sql_identifiers(List *names)
+{
+	List *quoted = NIL;
+	ListCell *cell;
+
+	foreach(cell, names)
+		quoted = lappend(quoted, sql_column(NULL, lfirst(cell)));
+	return sql_list(quoted);
+}

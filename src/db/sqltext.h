@@ -1,0 +1,28 @@
+/*
+ * sqltext.h
+ *		Pieces of SQL that mean the same under any search_path.
+ */
+#ifndef ZIPPER_SQLTEXT_H
+#define ZIPPER_SQLTEXT_H
+
+#include "nodes/pg_list.h"
+#include "utils/builtins.h"
+
+/* A built-in operator, with the spaces around it, to splice into a format string */
+#define OP(name) " OPERATOR(pg_catalog." #name ") "
+
+extern char *sql_relation(Oid relid);
+extern char *sql_type(Oid type, int32 typmod);
+extern char *sql_column(const char *alias, const char *name);
+extern char *sql_constant(const char *text, Oid type);
+extern char *sql_collate(const char *expression, Oid collation);
+extern char *sql_equal(const char *left, const char *right, Oid type);
+extern char *sql_is_null(const char *expression);
+
+/* These take lists of strings. */
+extern char *sql_list(List *items);
+extern char *sql_all(List *conditions);
+extern char *sql_any(List *conditions);
+extern char *sql_identifiers(List *names);
+
+#endif

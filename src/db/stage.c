@@ -1,0 +1,121 @@
+/*
+ * stage.c
+ *		Intermediate results that later queries read.
+ *
+ * On PostgreSQL a stage is a named tuplestore, which needs no catalog entry and no privilege, and
+ * works on a standby.  On Greenplum it is a temporary table, so that its rows stay on the segments.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+
+#include "db/compat.h"
+#include "db/sqltext.h"
+#include "db/stage.h"
+
+/* Unique in this backend, as a trigger of one merge may run another. */
+static char *
+new_stage_name(void)
+{
+	static uint32 stages_named = 0;
+
+	return psprintf("zipper_stage_%u", ++stages_named);
+}
+
+Staging *
+staging_begin(const char *distribution)
+{
+	Staging *staging = palloc0(sizeof(Staging));
+
+	staging->environment = create_queryEnv();
+	staging->distribution = distribution;
+	return staging;
+}
+
+/* After an error the transaction's own cleanup does this. */
+void
+staging_end(Staging *staging)
+{
+	ListCell *cell;
+
+	foreach(cell, staging->stores)
+		tuplestore_end(lfirst(cell));
+	if (staging->tables != NIL)
+		query_utility(psprintf("DROP TABLE %s", sql_list(staging->tables)));
+}
+
+/* An empty stage in this backend, for stage_append. */
+Stage *
+stage_create(Staging *staging, TupleDesc columns)
+{
+	Stage *stage = palloc0(sizeof(Stage));
+	EphemeralNamedRelation relation = palloc0(sizeof(EphemeralNamedRelationData));
+
+	relation->md.name = new_stage_name();
+	relation->md.tupdesc = CreateTupleDescCopy(columns);
+	relation->md.enrtype = ENR_NAMED_TUPLESTORE;
+	relation->reldata = tuplestore_begin_heap(false, false, query_memory_kb());
+	register_ENR(staging->environment, relation);
+	staging->stores = lappend(staging->stores, relation->reldata);
+
+	stage->from = relation->md.name;
+	stage->relation = relation;
+	return stage;
+}
+
+void
+stage_append(Stage *stage, TupleTableSlot *row)
+{
+	tuplestore_puttupleslot(stage->relation->reldata, row);
+	stage->rows++;
+	stage->relation->md.enrtuples = (double) stage->rows;
+}
+
+static void
+append_row(TupleTableSlot *row, void *stage)
+{
+	stage_append(stage, row);
+}
+
+static Stage *
+stage_in_backend(Staging *staging, const char *select)
+{
+	PlannedStmt *plan = query_plan(select, staging->environment, PLAN_FREELY);
+	Stage *stage = stage_create(staging, ExecCleanTypeFromTL(plan->planTree->targetlist));
+
+	query_execute(plan, select, staging->environment, append_row, stage);
+	return stage;
+}
+
+static Stage *
+stage_on_segments(Staging *staging, const char *select)
+{
+	Stage *stage = palloc0(sizeof(Stage));
+
+	stage->from = psprintf("pg_temp.%s", new_stage_name());
+	stage->rows = (int64) query_create_table_as(
+		psprintf("CREATE TEMPORARY TABLE %s USING heap AS %s %s", stage->from, select,
+				 staging->distribution));
+	staging->tables = lappend(staging->tables, stage->from);
+	return stage;
+}
+
+/* Stores nothing: each reader runs the query again. */
+Stage *
+stage_inline(const char *select)
+{
+	Stage *stage = palloc0(sizeof(Stage));
+
+	stage->from = psprintf("(%s)", select);
+	stage->rows = -1;
+	return stage;
+}
+
+/* Runs the query now, unless Greenplum may make no table in this transaction. */
+Stage *
+stage_query(Staging *staging, const char *select)
+{
+	if (!ON_GREENPLUM)
+		return stage_in_backend(staging, select);
+	return XactReadOnly ? stage_inline(select) : stage_on_segments(staging, select);
+}

@@ -1,0 +1,37 @@
+/*
+ * stage.h
+ *		Intermediate results that later queries read.
+ */
+#ifndef ZIPPER_STAGE_H
+#define ZIPPER_STAGE_H
+
+#include "utils/tuplestore.h"
+
+#include "db/query.h"
+
+/* The stages of one command */
+typedef struct Staging
+{
+	QueryEnvironment *environment; /* to pass with each query that reads a stage */
+	const char *distribution;	   /* Greenplum: the DISTRIBUTED clause of each stage */
+	List *stores;
+	List *tables;
+} Staging;
+
+typedef struct Stage
+{
+	char *from;						 /* stands for the rows in FROM, before an alias */
+	int64 rows;						 /* -1 if unknown */
+	EphemeralNamedRelation relation; /* if the rows are in this backend */
+} Stage;
+
+extern Staging *staging_begin(const char *distribution);
+extern void staging_end(Staging *staging);
+
+extern Stage *stage_query(Staging *staging, const char *select);
+extern Stage *stage_inline(const char *select);
+
+extern Stage *stage_create(Staging *staging, TupleDesc columns);
+extern void stage_append(Stage *stage, TupleTableSlot *row);
+
+#endif
