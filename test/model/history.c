@@ -1,0 +1,132 @@
+#include <string.h>
+
+#include "history.h"
+#include "random.h"
+
+static const char *
+is_open_sql(const Layout *layout)
+{
+	const Period *period = &layout->period;
+	const char *open_end = period_literal(period, shown_end(period, FOREVER));
+
+	if (layout->current_flag && chance(50))
+		return text("is_current = '%s'", layout->current_flag->yes);
+	return text("%s %s %s", period->end_column, strcmp(open_end, "NULL") == 0 ? "IS" : "=",
+				open_end);
+}
+
+/* Constraints that hold after every merge, but break if its writes come in the wrong order. */
+static void
+add_constraints(PGconn *connection, const Layout *layout)
+{
+	const Period *period = &layout->period;
+	const char *unique = text("CREATE UNIQUE INDEX ON history (%s", keys[layout->key_style].list);
+
+	if (is_append_optimized(layout))
+		return;
+	if (chance(30))
+		execute(connection, text("%s, %s)", unique, period->end_column));
+	if (layout->partition_by)
+		return;
+	if (!layout->made_by_zipper && chance(70))
+		execute(connection, text("%s, %s)", unique, period->start_column));
+	if (chance(50))
+		execute(connection, text("%s) WHERE %s", unique, is_open_sql(layout)));
+	if (layout->numbers_versions && chance(50))
+		execute(connection, text("%s, version)", unique));
+	if (!layout->greenplum && layout->key_style <= COLLIDING_KEY &&
+		strcmp(period->spelling->type, "date") == 0)
+		execute(
+			connection,
+			text(
+				"ALTER TABLE history ADD EXCLUDE USING gist (int8range(id, id, '[]') WITH &&, daterange(%s, %s, '[%c') WITH &&)",
+				period->start_column, period->end_column, period->end_inclusive ? ']' : ')'));
+}
+
+static void
+create_by_hand(PGconn *connection, const Layout *layout)
+{
+	const Period *period = &layout->period;
+	const char *type = period->spelling->type;
+	const char *sql = text("CREATE TABLE history (%s, %s %s, %s %s",
+						   column_definitions(layout, layout->in_history, false),
+						   period->start_column, type, period->end_column, type);
+
+	if (layout->current_flag)
+		append(&sql, ", ", "is_current %s NOT NULL", layout->current_flag->type);
+	if (layout->numbers_versions)
+		append(&sql, ", ", "version integer NOT NULL");
+	if (layout->has_surrogate)
+		append(&sql, ", ", "surrogate %s",
+			   chance(50) ? "bigserial" : "bigint GENERATED ALWAYS AS IDENTITY");
+	append(&sql, "", ")");
+	if (layout->partition_by)
+		append(&sql, " ", "PARTITION BY RANGE (%s)", period->end_column);
+	if (layout->greenplum)
+		append(&sql, " ", "USING %s DISTRIBUTED %s", layout->storage,
+			   is_append_optimized(layout) && chance(25) ? "RANDOMLY" : "BY (id)");
+	execute(connection, sql);
+	execute(connection,
+			text("SELECT zipper_register('history', %s), zipper_create_views('history')",
+				 settings_sql(layout, true, true)));
+}
+
+static void
+create_by_zipper(PGconn *connection, const Layout *layout)
+{
+	const char *definitions = column_definitions(layout, layout->in_source, false);
+	const char *settings = settings_sql(layout, true, true);
+
+	if (layout->stored_extras & DATE_COLUMN)
+		append(&definitions, ", ", "dt date");
+	if (layout->stored_extras & OP_COLUMN)
+		append(&definitions, ", ", "op text");
+	if (layout->stored_extras & ORDER_COLUMNS)
+		append(&definitions, ", ", "major integer, minor integer");
+	if (layout->greenplum)
+		append(&settings, ", ", "storage => '%s'", layout->storage);
+	execute(connection, text("CREATE TABLE pattern (%s)", definitions));
+	execute(connection, text("SELECT zipper_create('history', 'pattern', %s)", settings));
+	if (layout->has_surrogate)
+		execute(connection, "ALTER TABLE history ADD surrogate bigserial");
+}
+
+void
+create_history(PGconn *connection, const Layout *layout)
+{
+	execute(connection, "DROP SCHEMA IF EXISTS model CASCADE; CREATE SCHEMA model");
+	if (layout->made_by_zipper)
+		create_by_zipper(connection, layout);
+	else
+		create_by_hand(connection, layout);
+	add_constraints(connection, layout);
+}
+
+/* Only an inclusive row can end on the day it starts, only an exclusive one as the next starts. */
+static bool
+proves_bound(const Period *period, const Chain *chain, int i)
+{
+	const Version *version = &chain->versions[i];
+
+	if (period->end_inclusive)
+		return version->end == version->start + 1;
+	return i + 1 < chain->length && version->end == version[1].start;
+}
+
+void
+adopt_history(PGconn *connection, const Model *model)
+{
+	bool shows_open_end = false;
+	bool shows_bound = false;
+
+	for (const Chain *chain = model->chains; chain < model->chains + MAX_KEYS; chain++)
+		for (int i = 0; i < chain->length; i++)
+		{
+			shows_open_end |= chain->versions[i].end == FOREVER;
+			shows_bound |= proves_bound(&model->layout->period, chain, i);
+		}
+	execute(connection, "SELECT zipper_unregister('history')");
+	execute(connection,
+			text("SELECT zipper_register('history', %s), zipper_create_views('history')",
+				 settings_sql(model->layout, !shows_open_end, !shows_bound)));
+}

@@ -1,0 +1,27 @@
+/* Counts what a run has done, to show that chance reached every path. */
+#ifndef TALLY_H
+#define TALLY_H
+
+typedef enum Event
+{
+	NEW_DAY,
+	RERUN,
+	LATE_DAY,
+	BACKFILL,
+	ROLLBACK,
+	ADOPTION,
+	REFUSAL,
+	STALE_SNAPSHOT,
+	DIRECT_SIFT,
+	FED_SIFT,
+	PARALLEL_SIFT,
+	SPILLING_SIFT,
+	EVENTS
+} Event;
+
+extern long tally[EVENTS];
+extern const char *const event_names[EVENTS];
+
+extern void print_tally(void);
+
+#endif
