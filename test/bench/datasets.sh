@@ -150,6 +150,8 @@ dated() {
 }
 
 dataset_month() { dated $((KEYS / 25)) 30; }
+dataset_few_days() { dated $((KEYS / 100)) 30; }
+dataset_many_days() { dated $((KEYS / 100)) 120; }
 dataset_years() { dated $((KEYS / 2000 + 20)) 1000; }
 
 # distributed ACCESS_METHOD

@@ -68,7 +68,8 @@ race() {
 	local output name
 
 	output=$(race_script "$1" | sql)
-	if [[ $(awk '$1 == "result" && $3 != "-" { print $3 }' <<<"$output" | sort -u | wc -l) != 1 ]]; then
+	# psql unsets a variable that \gset finds NULL, and contenders that found nothing would agree.
+	if [[ $output == *:result* || $(awk '$1 == "result" && $3 != "-" { print $3 }' <<<"$output" | sort -u | wc -l) != 1 ]]; then
 		printf 'the contenders disagree on %s:\n%s\n' "$1" "$(grep '^result' <<<"$output")" >&2
 		exit 1
 	fi
@@ -84,7 +85,7 @@ calculate() {
 }
 
 row() {
-	printf '%-46s %11s %11s %8s  %-14s %s\n' "$@"
+	printf '%-50s %11s %11s %8s  %-14s %s\n' "$@"
 }
 
 # judged_row LABEL MEASURED BASELINE UNIT RATIO COMPARISON [TARGET]

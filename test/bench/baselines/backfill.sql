@@ -1,7 +1,7 @@
--- Builds the whole history from 30 daily snapshots in one sort, where a loop over the days would scan src 30 times.
+-- Builds the whole history from daily snapshots in one sort, where a loop over the days would scan src for each.
 -- The inner query keeps the days on which a version opens or the key is last seen.
 INSERT INTO hist
-SELECT :columns, dt, CASE WHEN end_date > '2020-03-30' THEN '9999-12-31' ELSE end_date END
+SELECT :columns, dt, CASE WHEN end_date > :'last_day' THEN '9999-12-31' ELSE end_date END
 FROM (SELECT *, CASE WHEN vanishes THEN dt + 1 ELSE lead(dt + (NOT opens)::int) OVER days END AS end_date
       FROM (SELECT *,
                    lead(dt) OVER days IS DISTINCT FROM dt + 1 AS vanishes,

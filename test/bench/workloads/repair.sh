@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # Late days, rollback, backfill, and the checks of a whole history.
 
-workloads+=(late-day rollback backfill check adoption)
+workloads+=(late-day rollback backfill backfill-growth check adoption)
 
 # The day after changes another 1% of the keys, so the late day splits versions as well as moving their starts.
 workload_late_day() {
@@ -30,13 +30,27 @@ workload_rollback() {
 	report_speedup 'rollback of a day, against SQL' zipper by_hand
 }
 
+# race_backfill DATASET writer|witness: leaves zipper's time in median_ms[DATASET].
+race_backfill() {
+	dataset "$1"
+	writer "$1" "CALL zipper_backfill('hist', 'src', 'dt');"
+	"$2" by_hand '\i baselines/backfill.sql' "$ample
+		SELECT max(dt) AS last_day FROM src \\gset"
+	reset='TRUNCATE hist;' race "$1"
+	drop_dataset "$1"
+}
+
 workload_backfill() {
-	dataset month
-	writer zipper "CALL zipper_backfill('hist', 'src', 'dt');"
-	writer by_hand '\i baselines/backfill.sql' "$ample"
-	reset='TRUNCATE hist;' race month
-	drop_dataset month
-	report_speedup '30-day backfill, against SQL' zipper by_hand 1
+	race_backfill month writer
+	report_speedup '30-day backfill, against SQL' month by_hand 1
+}
+
+# A backfill that scanned the whole source for each day would take four times as long per day.
+workload_backfill_growth() {
+	race_backfill few_days witness
+	race_backfill many_days witness
+	median_ms[per_thirty_days]=$(calculate "${median_ms[many_days]} / 4")
+	report_cost 'a 120-day backfill, time per 30 days' per_thirty_days few_days
 }
 
 chains="$ample

@@ -6,14 +6,15 @@ workloads+=(memory backfill-memory cancel)
 little_memory="SET maintenance_work_mem = '64MB';"
 
 # The private memory of a backend and its workers, and the segments that they share.
+# Workers and segments may go at any moment.
 memory_kb() {
 	local pid
 
 	{
 		for pid in "$1" $(pgrep -f "parallel worker for PID $1\\b"); do
-			cat "/proc/$pid/status"
+			cat "/proc/$pid/status" || true
 		done
-		grep -o '/dev/shm/PostgreSQL\.[0-9]*' "/proc/$1/maps" | xargs du -k | sed 's/^/Shared: /'
+		grep -o '/dev/shm/PostgreSQL\.[0-9]*' "/proc/$1/maps" | sort -u | xargs -r du -k | sed 's/^/Shared: /' || true
 	} 2>/dev/null | awk '$1 == "RssAnon:" || $1 == "Shared:" { kb += $2 } END { print kb + 0 }'
 }
 
@@ -39,7 +40,8 @@ peak_mb() {
 		\\echo yes
 	SQL
 	)
-	[[ $finished == yes ]] && calculate "$peak / 1024"
+	[[ $finished == yes ]] || die "the measured call failed"
+	calculate "$peak / 1024"
 }
 
 workload_memory() {
