@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# Kills at random moments, while the loader backfills and rolls back without end.
+
+# shellcheck source=test/faults/stage.sh
+source "$(dirname "${BASH_SOURCE[0]}")/stage.sh"
+
+KILL_DAYS=6
+
+start_endless_loading() {
+	local spill=(on off) sift=(on on off)
+	run loader "SET zipper.sift = ${sift[RANDOM % 3]}; SET zipper.debug_spill = ${spill[RANDOM % 2]};
+	            SET min_parallel_table_scan_size = 0; SET statement_timeout = '${PATIENCE_SECONDS}s'"
+	send loader "DO \$\$
+		BEGIN
+			LOOP
+				CALL zipper_backfill('history', 'feed');
+				PERFORM zipper_rollback('history', nth_day(1));
+				COMMIT;
+			END LOOP;
+		END \$\$"
+	wait_until "state = 'active' AND query !~ '^SET'
+	            FROM pg_stat_activity WHERE pid = ${backend_pid[loader]}"
+}
+
+kill_loader() {
+	case $1 in
+	cancel)
+		expect_cancelled
+		connect_loader
+		;;
+	terminate) expect_terminated ;;
+	immediate_stop) crash_and_restart ;;
+	sigkill)
+		kill -KILL "${backend_pid[loader]}"
+		receive loader
+		crash_and_restart
+		;;
+	esac
+}
+
+# random_kills COUNT
+random_kills() {
+	local kills=(cancel terminate immediate_stop cancel terminate sigkill) kill
+	local -A days_seen=()
+	RANDOM=$SEED
+	create_feed "$KILL_DAYS" 1000
+	run admin "$(merge_of 1)"
+	connect_loader
+
+	for ((kill = 0; kill < $1; kill++)); do
+		start_endless_loading
+		sleep "0.$(printf %03d $((RANDOM % 150)))"
+		kill_loader "${kills[kill % ${#kills[@]}]}"
+		expect_nothing_left
+
+		ask admin 'SELECT latest_date - nth_day(0) FROM zipper_tables'
+		days_seen[$answer]=$((${days_seen[$answer]:-0} + 1))
+		expect_days "$(seq -s ' ' "$answer")"
+	done
+
+	run loader "CALL zipper_backfill('history', 'feed')"
+	expect_days "$(seq -s ' ' "$KILL_DAYS")"
+	for kill in $(seq "$KILL_DAYS"); do
+		echo "    kills that left the history at day $kill: ${days_seen[$kill]:-0}"
+	done
+}

@@ -1,0 +1,87 @@
+# shellcheck shell=bash
+# pg_dump and pg_restore.  Any error in a restore fails the test.
+
+# shellcheck source=test/moving/stage.sh
+source "$(dirname "${BASH_SOURCE[0]}")/stage.sh"
+
+restore() {
+	pg_restore --exit-on-error --dbname=copy "$@"
+}
+
+copy_plain() {
+	pg_dump | psql -X -q -v ON_ERROR_STOP=1 --dbname=copy --output=/dev/null
+}
+
+copy_custom() {
+	pg_dump --format=custom | restore --single-transaction
+}
+
+copy_parallel() {
+	pg_dump --format=directory --jobs=2 --no-sync --file="$scratch/parallel"
+	restore --jobs=3 "$scratch/parallel"
+}
+
+# The second restore replaces a history that has moved on since the first.
+copy_clean() {
+	pg_dump --format=custom --no-sync --file="$scratch/clean"
+	restore "$scratch/clean"
+	psql -X -q --dbname=copy --output=/dev/null --command="$(merge_of 5)"
+	restore --clean "$scratch/clean"
+}
+
+# Only a superuser can create the extension, or comment on it.  The role's own dump must leave out
+# the log of a history that it cannot dump.
+copy_by_owner() {
+	run admin "CREATE SCHEMA private;
+	           SELECT zipper_create('private.history', 'feed', key => 'id', date_column => 'dt')"
+	pg_dump --username=keeper --format=custom --exclude-schema=private --no-sync --file="$scratch/own"
+	run admin 'DROP SCHEMA private CASCADE'
+
+	psql -X -q --dbname=copy --command='CREATE EXTENSION zipper SCHEMA public'
+	pg_restore --list "$scratch/own" | grep -Ev ' (COMMENT|FUNCTION public|ACL (-|public|zipper_internal)) ' \
+		>"$scratch/own.list"
+	psql -X -q --dbname=copy --file="$ZIPPER_ROOT/test/scenario/tools.sql"
+	restore --username=keeper --use-list="$scratch/own.list" "$scratch/own"
+}
+
+dump_and_restore() {
+	create_histories
+	create_empty_database
+	"copy_$1"
+	expect_contents --dbname=copy
+	expect_work_goes_on
+}
+
+# expect_adoption NAME: of the history with days 1 to 3, by its next merge.
+expect_adoption() {
+	expect "$1" "SELECT count(*) FROM zipper_tables WHERE history = 'history'::regclass" 0
+	run "$1" "$(merge_of 4 "date_column => 'dt'")"
+	expect "$1" "SELECT key, adopted_through, latest_date FROM zipper_tables
+	             WHERE history = 'history'::regclass" 'id|2020-01-03|2020-01-04'
+	expect "$1" "SELECT count(*) FROM zipper_check('history', strict => true) WHERE problem <> 'gap'" 0
+	expect "$1" "
+		SELECT count(*)
+		FROM (SELECT id, value, nth_day(n) AS dt FROM history, generate_series(1, 4) n
+		      WHERE start_date <= nth_day(n) AND nth_day(n) < end_date) read
+		FULL JOIN (SELECT * FROM feed WHERE dt <= nth_day(4)) loaded USING (id, value, dt)
+		WHERE read.id IS NULL OR loaded.id IS NULL" 0
+}
+
+history_restored_alone() {
+	create_histories
+	create_empty_database
+	connect moved --dbname=copy
+	run moved 'CREATE EXTENSION zipper SCHEMA public; CREATE SCHEMA work'
+	run_file moved scenario/tools.sql
+	pg_dump --format=custom --table=work.history --table=work.feed | restore
+	expect_adoption moved
+}
+
+# The log has a day that the restored rows lack, and must not be taken to describe them.
+history_restored_over_itself() {
+	create_histories
+	pg_dump --format=custom --table=work.history --no-sync --file="$scratch/alone"
+	run keeper "$(merge_of 5); DROP TABLE history CASCADE"
+	pg_restore --exit-on-error --dbname="$PGDATABASE" "$scratch/alone"
+	expect_adoption keeper
+}
