@@ -36,7 +36,8 @@ REGRESS_OPTS = $(TEST_DATABASE_OPTS) --inputdir=. --outputdir='$(RESULTS_DIR)'
 
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 SPECS := $(call stems,test/isolation/specs/*.spec)
-ISOLATION_DRIVER := $(wildcard $(dir $(PGXS))../test/isolation/pg_isolation_regress)
+OWN_ISOLATION_DRIVER := $(wildcard $(dir $(PGXS))../test/isolation/pg_isolation_regress)
+override ISOLATION_DRIVER := $(or $(OWN_ISOLATION_DRIVER),$(ISOLATION_DRIVER))
 ISOLATION := $(if $(ISOLATION_DRIVER),$(if $(filter postgres,$(FAMILY)),$(SPECS)))
 SKIPPED_TESTS := $(REGRESS_SKIPPED) $(filter-out $(ISOLATION),$(SPECS))
 ISOLATION_OPTS = $(TEST_DATABASE_OPTS) --inputdir=test/isolation --outputdir='$(RESULTS_DIR)/output_iso'
@@ -58,7 +59,7 @@ endif
 
 # The tests name their data files from the top of the source tree.
 pg_regress_installcheck := cd $(root) && $(pg_regress_installcheck)
-pg_isolation_regress_installcheck := cd $(root) && $(pg_isolation_regress_installcheck)
+pg_isolation_regress_installcheck := cd $(root) && $(ISOLATION_DRIVER) --bindir='$(bindir)'
 
 $(OBJS): $(root)/Makefile $(root)/zipper.control | object-folders
 -include $(OBJS:.o=.d)

@@ -22,6 +22,8 @@
 #   segment_start NAME N
 #   as_server_user COMMAND...         run a command as the server's user, in /
 #   is_greenplum [PG_CONFIG]
+#   need_conda_server MAJOR           install that release from conda-forge, unless it is cached
+#   conda_pg_config MAJOR             print the path that its pg_config has once it is installed
 #
 # test/server/with and test/run begin the session and start a server named "main".  A script that
 # they run sources this file, and goes straight on to restart "main" or to make other servers.
@@ -31,6 +33,8 @@ export ZIPPER_ROOT
 
 # shellcheck source=test/server/packages.sh
 source "$ZIPPER_ROOT/test/server/packages.sh"
+# shellcheck source=test/server/conda.sh
+source "$ZIPPER_ROOT/test/server/conda.sh"
 # shellcheck source=test/server/installation.sh
 source "$ZIPPER_ROOT/test/server/installation.sh"
 # shellcheck source=test/server/node.sh
