@@ -32,6 +32,11 @@
 #define pg_plan_query(query, sql, options, params) pg_plan_query(query, options, params)
 #endif
 
+#if PG_VERSION_NUM < 150000
+#include "storage/shm_mq.h"
+#define shm_mq_send(queue, size, data, nowait, flush) shm_mq_send(queue, size, data, nowait)
+#endif
+
 #if PG_VERSION_NUM >= 150000
 #define HAVE_SECURITY_INVOKER_VIEWS true
 #else
@@ -42,7 +47,12 @@
 
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
+#define check_plan_permissions(plan) ExecCheckPermissions((plan)->rtable, (plan)->permInfos, true)
 #else
+#include "utils/tuplesort.h"
+#define check_plan_permissions(plan) ExecCheckRTPerms((plan)->rtable, true)
+#define tuplesort_getdatum(sort, forward, copy, value, is_null, abbreviation) \
+	tuplesort_getdatum(sort, forward, value, is_null, abbreviation)
 #define object_ownercheck(catalog, relid, role) pg_class_ownercheck(relid, role)
 #endif
 

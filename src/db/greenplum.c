@@ -82,6 +82,12 @@ greenplum_distributed_by(List *column_names)
 	return psprintf("DISTRIBUTED BY (%s)", sql_identifiers(column_names));
 }
 
+File
+greenplum_open_temporary_file(void)
+{
+	return OpenTemporaryFile(false, "zipper");
+}
+
 #else
 
 bool
@@ -123,6 +129,12 @@ char *
 greenplum_distributed_by(List *column_names)
 {
 	return "";
+}
+
+File
+greenplum_open_temporary_file(void)
+{
+	return OpenTemporaryFile(false);
 }
 
 #endif

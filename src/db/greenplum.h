@@ -6,6 +6,7 @@
 #define ZIPPER_GREENPLUM_H
 
 #include "executor/execdesc.h"
+#include "storage/fd.h"
 
 extern bool greenplum_is_segment(void);
 
@@ -16,5 +17,7 @@ extern List *greenplum_distribution_key(Oid relid);
 extern bool greenplum_can_distribute_by(Oid type);
 extern bool greenplum_is_replicated(Oid relid);
 extern char *greenplum_distributed_by(List *column_names);
+
+extern File greenplum_open_temporary_file(void);
 
 #endif

@@ -1,0 +1,119 @@
+/*
+ * fetch.c
+ *		Turns the addresses that passed back into rows.
+ *
+ * The snapshot that the scans used is still held, so their tuples are where they were.
+ */
+#include "postgres.h"
+
+#include "access/tableam.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
+
+#include "db/compat.h"
+#include "sift/feed.h"
+#include "sift/fetch.h"
+
+typedef struct Cursor
+{
+	Tuplesortstate *addresses;
+	Address address;
+	bool at_end;
+} Cursor;
+
+static void
+advance(Cursor *cursor)
+{
+	Datum value = 0;
+	bool is_null;
+
+	CHECK_FOR_INTERRUPTS();
+	cursor->at_end = !tuplesort_getdatum(cursor->addresses, true, false, &value, &is_null, NULL);
+	if (!cursor->at_end)
+		cursor->address = (Address) DatumGetInt64(value);
+}
+
+static bool
+is_on_side(const Cursor *cursor, Side side)
+{
+	return !cursor->at_end && address_side(cursor->address) == side;
+}
+
+static bool
+is_in_leaf(const Cursor *cursor, const Leaf *leaf, ItemPointer tuple)
+{
+	return is_on_side(cursor, leaf->side) && leaf_locate(cursor->address, tuple) == leaf->number;
+}
+
+static void
+fetch_from_store(Cursor *cursor, const Input *input, Store *store, ExprContext *context)
+{
+	TupleTableSlot *row = MakeSingleTupleTableSlot(input->columns, &TTSOpsMinimalTuple);
+	MemoryContext outer = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
+
+	for (; is_on_side(cursor, input->side); advance(cursor))
+	{
+		feed_recall(store, cursor->address, row);
+		slot_getallattrs(row);
+		input->emit(row, input->emit_state);
+		ResetExprContext(context);
+	}
+	MemoryContextSwitchTo(outer);
+	ExecDropSingleTupleTableSlot(row);
+}
+
+static void
+fetch_from_leaf(Cursor *cursor, const Input *input, const Leaf *leaf, ExprContext *context)
+{
+	TupleTableSlot *stored = table_slot_create(leaf->table, NULL);
+	TupleTableSlot *row = MakeSingleTupleTableSlot(input->columns, &TTSOpsVirtual);
+	ProjectionInfo *projection =
+		ExecBuildProjectionInfo(leaf->plan->plan.targetlist, context, row, NULL, NULL);
+	ItemPointerData tuple;
+
+	context->ecxt_scantuple = stored;
+	for (; is_in_leaf(cursor, leaf, &tuple); advance(cursor))
+	{
+		if (!table_tuple_fetch_row_version(leaf->table, &tuple, GetActiveSnapshot(), stored))
+			elog(ERROR, "tuple (%u,%u) of \"%s\" is no longer visible",
+				 ItemPointerGetBlockNumber(&tuple), ItemPointerGetOffsetNumber(&tuple),
+				 RelationGetRelationName(leaf->table));
+		input->emit(ExecProject(projection), input->emit_state);
+		ResetExprContext(context);
+	}
+	ExecDropSingleTupleTableSlot(row);
+	ExecDropSingleTupleTableSlot(stored);
+}
+
+static void
+fetch_from_leaves(Cursor *cursor, const Input *input, ExprContext *context)
+{
+	ItemPointerData tuple;
+	ListCell *cell;
+
+	foreach(cell, input->leaves)
+	{
+		if (is_in_leaf(cursor, lfirst(cell), &tuple))
+			fetch_from_leaf(cursor, input, lfirst(cell), context);
+	}
+}
+
+/* Hands each row to its input's callback, in the order of the addresses. */
+void
+fetch_rows(Input *const *inputs, Store *store, Tuplesortstate *addresses)
+{
+	ExprContext *context = CreateStandaloneExprContext();
+	Cursor cursor = {.addresses = addresses};
+
+	tuplesort_performsort(addresses);
+	advance(&cursor);
+	for (int side = 0; side < SIDES; side++)
+	{
+		if (inputs[side]->leaves == NIL)
+			fetch_from_store(&cursor, inputs[side], store, context);
+		else
+			fetch_from_leaves(&cursor, inputs[side], context);
+	}
+	FreeExprContext(context, true);
+}

@@ -1,0 +1,15 @@
+/*
+ * fetch.h
+ *		Turns the addresses that passed back into rows.
+ */
+#ifndef ZIPPER_SIFT_FETCH_H
+#define ZIPPER_SIFT_FETCH_H
+
+#include "utils/tuplesort.h"
+
+#include "sift/input.h"
+#include "sift/store.h"
+
+extern void fetch_rows(Input *const *inputs, Store *store, Tuplesortstate *addresses);
+
+#endif

@@ -1,0 +1,164 @@
+/*
+ * input.c
+ *		One side's query, and the tables under it if the sift can scan them itself.
+ *
+ * The planner expands views, prunes partitions and refuses row security.  If what remains is no
+ * more than sequential scans of heap tables, the sift does without the executor.
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "access/tableam.h"
+#include "catalog/pg_type.h"
+#include "optimizer/optimizer.h"
+#include "parser/parsetree.h"
+#include "storage/bufmgr.h"
+#include "utils/rel.h"
+
+#include "db/compat.h"
+#include "sift/formula.h"
+#include "sift/input.h"
+
+/* Checks privileges here, since neither a direct scan nor a Greenplum segment would. */
+Input *
+input_plan(Side side, const char *query, QueryEnvironment *stages)
+{
+	Input *input = palloc0(sizeof(Input));
+
+	input->side = side;
+	input->query = query;
+	input->stages = stages;
+	input->plan = query_plan(query, stages, PLAN_FOR_SIFT);
+	input->columns = ExecCleanTypeFromTL(input->plan->planTree->targetlist);
+	check_plan_permissions(input->plan);
+	return input;
+}
+
+/* A row that passes is evaluated again, and must come out the same. */
+static bool
+can_evaluate(Expr *expression)
+{
+	ListCell *cell;
+
+	foreach(cell, attributes_read(expression))
+	{
+		if (lfirst_node(Var, cell)->varattno <= 0)
+			return false;
+	}
+	return !contain_volatile_functions((Node *) expression);
+}
+
+/* A system column after the flag is read only from rows that pass, which are fetched whole. */
+static bool
+can_project(List *columns, int flag_column)
+{
+	ListCell *cell;
+
+	foreach(cell, columns)
+	{
+		TargetEntry *column = lfirst_node(TargetEntry, cell);
+		Expr *bare = without_relabeling(column->expr);
+		bool is_system_column = IsA(bare, Var) && ((Var *) bare)->varattno < 0;
+
+		if (is_system_column ? column->resno <= flag_column + 1 : !can_evaluate(bare))
+			return false;
+	}
+	return true;
+}
+
+static bool
+add_leaf(Input *input, Scan *plan, int flag_column)
+{
+	Leaf *leaf;
+
+	if (list_length(input->leaves) == MOST_LEAVES || !can_evaluate((Expr *) plan->plan.qual) ||
+		!can_project(plan->plan.targetlist, flag_column))
+		return false;
+
+	leaf = palloc(sizeof(Leaf));
+	leaf->side = input->side;
+	leaf->number = list_length(input->leaves);
+	leaf->plan = plan;
+	leaf->table =
+		table_open(rt_fetch(plan->scanrelid, input->plan->rtable)->relid, AccessShareLock);
+	input->leaves = lappend(input->leaves, leaf);
+	return leaf->table->rd_tableam == GetHeapamTableAmRoutine() && RelationIsScannable(leaf->table);
+}
+
+/* Returns false on meeting anything that needs the executor. */
+static bool
+add_leaves(Input *input, Plan *plan, int flag_column)
+{
+	ListCell *cell;
+
+	if (IsA(plan, SeqScan))
+		return add_leaf(input, (Scan *) plan, flag_column);
+	if (!IsA(plan, Append))
+		return false;
+	foreach(cell, ((Append *) plan)->appendplans)
+	{
+		if (!add_leaves(input, lfirst(cell), flag_column))
+			return false;
+	}
+	return true;
+}
+
+void
+input_open_leaves(Input *input, int flag_column)
+{
+	if (input->plan->subplans != NIL || !add_leaves(input, input->plan->planTree, flag_column))
+		input_close_leaves(input);
+}
+
+void
+input_close_leaves(Input *input)
+{
+	ListCell *cell;
+
+	foreach(cell, input->leaves)
+		table_close(((Leaf *) lfirst(cell))->table, NoLock);
+	input->leaves = NIL;
+}
+
+static bool
+have_shape(TupleDesc source, TupleDesc versions, int key_columns, int compared_columns)
+{
+	int columns = Min(source->natts, versions->natts);
+	int flag_column;
+
+	if (key_columns < 1 || key_columns >= columns || compared_columns < 0 ||
+		compared_columns >= columns - key_columns)
+		return false;
+	flag_column = key_columns + compared_columns;
+	for (int i = 0; i <= flag_column; i++)
+	{
+		if (TupleDescAttr(source, i)->atttypid != TupleDescAttr(versions, i)->atttypid)
+			return false;
+	}
+	return TupleDescAttr(source, flag_column)->atttypid == BOOLOID;
+}
+
+/* The sift reads both sides' values by one description, so this keeps it within their bounds. */
+void
+inputs_check_shape(Input *const *inputs, int key_columns, int compared_columns)
+{
+	if (!have_shape(inputs[SIDE_SOURCE]->columns, inputs[SIDE_VERSIONS]->columns, key_columns,
+					compared_columns))
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_DATATYPE_MISMATCH), errmsg("queries to sift do not match"),
+			 errdetail(
+				 "Both must begin with %d key and %d compared columns of the same types, and a boolean.",
+				 key_columns, compared_columns)));
+}
+
+uint64
+leaves_blocks(List *leaves)
+{
+	uint64 blocks = 0;
+	ListCell *cell;
+
+	foreach(cell, leaves)
+		blocks += RelationGetNumberOfBlocks(((Leaf *) lfirst(cell))->table);
+	return blocks;
+}

@@ -1,0 +1,271 @@
+/*
+ * match.c
+ *		Decides which entries pass.
+ *
+ * The entries of a partition that share a key hash form a group.  A group holds back its first
+ * source entry, and an identical version if one comes.  Anything else that comes makes the whole
+ * group pass.  So a group's size is fixed, however many rows have its hash.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "sift/match.h"
+
+#define FEWEST_GROUPS 4
+
+/* Beyond this, another split costs less than the cache misses. */
+#define MOST_GROUPS (256 * 1024)
+
+typedef struct Group
+{
+	Entry first;
+	Address held_version;
+	bool has_version;
+	bool has_passed;
+} Group;
+
+/* The index has from two to four slots for each group. */
+#define GROUP_MEMORY (sizeof(Group) + 4 * sizeof(uint32))
+
+typedef struct Matcher
+{
+	Store *store;
+	bool keep_lone_versions;
+	Tuplesortstate *passed;
+	Verdict verdict;
+	uint32 most_groups;
+
+	Group *groups;
+	uint32 group_count;
+	uint32 group_space;
+	uint32 *slots; /* a group's position plus one, or zero */
+	uint32 slot_mask;
+	bool overflowed;
+} Matcher;
+
+static void
+open_table(Matcher *matcher, uint64 entries)
+{
+	uint32 slot_count = 1;
+
+	matcher->group_space = (uint32) Min(entries, matcher->most_groups);
+	while (slot_count <= 2 * matcher->group_space)
+		slot_count *= 2;
+	matcher->groups = palloc(matcher->group_space * sizeof(Group));
+	matcher->group_count = 0;
+	matcher->slots = palloc0(slot_count * sizeof(uint32));
+	matcher->slot_mask = slot_count - 1;
+	matcher->overflowed = false;
+}
+
+static void
+close_table(Matcher *matcher)
+{
+	pfree(matcher->slots);
+	pfree(matcher->groups);
+}
+
+/* The slot of the group with this hash, or the empty one where it belongs */
+static inline uint32 *
+find_slot(const Matcher *matcher, uint64 key_hash)
+{
+	uint32 position = (uint32) key_hash & matcher->slot_mask;
+
+	while (matcher->slots[position] != 0 &&
+		   matcher->groups[matcher->slots[position] - 1].first.key_hash != key_hash)
+		position = (position + 1) & matcher->slot_mask;
+	return &matcher->slots[position];
+}
+
+static inline void
+add_group(Matcher *matcher, uint32 *slot, const Entry *entry)
+{
+	bool is_version = address_side(entry->address) == SIDE_VERSIONS;
+	Group *group;
+
+	if (unlikely(matcher->group_count == matcher->group_space))
+	{
+		matcher->overflowed = true;
+		return;
+	}
+	group = &matcher->groups[matcher->group_count++];
+	group->first = *entry;
+	group->has_version = is_version;
+	group->has_passed = is_version;
+	*slot = matcher->group_count;
+}
+
+static void
+pass(Matcher *matcher, Address address)
+{
+	if (address & ADDRESS_NULL_KEY)
+		matcher->verdict.may_repeat = true;
+	if (matcher->passed != NULL)
+		tuplesort_putdatum(matcher->passed, Int64GetDatum((int64) address), false);
+}
+
+static void
+pass_group(Matcher *matcher, Group *group)
+{
+	if (group->has_passed)
+		return;
+	pass(matcher, group->first.address);
+	if (group->has_version)
+		pass(matcher, group->held_version);
+	group->has_passed = true;
+}
+
+static void
+match_sources(const Entry *entries, int count, void *state)
+{
+	Matcher *matcher = state;
+
+	for (const Entry *entry = entries; entry < entries + count; entry++)
+	{
+		uint32 *slot = find_slot(matcher, entry->key_hash);
+
+		if (likely(*slot == 0))
+		{
+			add_group(matcher, slot, entry);
+			continue;
+		}
+		matcher->verdict.may_repeat = true;
+		pass_group(matcher, &matcher->groups[*slot - 1]);
+		pass(matcher, entry->address);
+	}
+}
+
+static inline bool
+may_drop(const Entry *source, const Entry *version)
+{
+	return source->fingerprint[0] == version->fingerprint[0] &&
+		   source->fingerprint[1] == version->fingerprint[1] &&
+		   ((source->address | version->address) & ADDRESS_MUST_PASS) == 0;
+}
+
+static inline void
+join_group(Matcher *matcher, Group *group, const Entry *version)
+{
+	if (likely(!group->has_version && !group->has_passed && may_drop(&group->first, version)))
+		group->held_version = version->address;
+	else
+	{
+		matcher->verdict.may_repeat |= group->has_version;
+		pass_group(matcher, group);
+		pass(matcher, version->address);
+	}
+	group->has_version = true;
+}
+
+/* A lone version gets a group only so that a second one with its key is noticed. */
+static void
+match_versions(const Entry *entries, int count, void *state)
+{
+	Matcher *matcher = state;
+
+	for (const Entry *entry = entries; entry < entries + count; entry++)
+	{
+		uint32 *slot = find_slot(matcher, entry->key_hash);
+
+		if (likely(*slot != 0))
+			join_group(matcher, &matcher->groups[*slot - 1], entry);
+		else if (matcher->keep_lone_versions)
+		{
+			add_group(matcher, slot, entry);
+			pass(matcher, entry->address);
+		}
+	}
+}
+
+static void
+settle_groups(Matcher *matcher)
+{
+	for (uint32 i = 0; i < matcher->group_count; i++)
+	{
+		Group *group = &matcher->groups[i];
+
+		if (group->has_version && !group->has_passed)
+			matcher->verdict.dropped_pairs++;
+		else
+			pass_group(matcher, group);
+	}
+	/* Only lone versions can have found no room, and one of them may have come twice. */
+	matcher->verdict.may_repeat |= matcher->overflowed;
+}
+
+static void
+match_partition(Matcher *matcher, const Partition *partition)
+{
+	const Run *sources = &partition->runs[SIDE_SOURCE];
+	const Run *versions = &partition->runs[SIDE_VERSIONS];
+
+	open_table(matcher, sources->count + versions->count);
+	run_read(matcher->store, sources, (EntrySink){match_sources, matcher});
+	run_read(matcher->store, versions, (EntrySink){match_versions, matcher});
+	settle_groups(matcher);
+	close_table(matcher);
+}
+
+static void
+count_groups(const Entry *entries, int count, void *state)
+{
+	Matcher *matcher = state;
+
+	for (int i = 0; i < count && !matcher->overflowed; i++)
+	{
+		uint32 *slot = find_slot(matcher, entries[i].key_hash);
+
+		if (*slot == 0)
+			add_group(matcher, slot, &entries[i]);
+	}
+}
+
+/* A long run may yet have few groups, and then no split would shorten it. */
+static bool
+groups_fit(Matcher *matcher, const Run *sources)
+{
+	if (sources->count <= matcher->most_groups)
+		return true;
+	open_table(matcher, sources->count);
+	run_read(matcher->store, sources, (EntrySink){count_groups, matcher});
+	close_table(matcher);
+	return !matcher->overflowed;
+}
+
+/* Each level of recursion uses up a bit of the hash, at least. */
+static void
+match_partitions(Matcher *matcher, const Partitioning *partitioning)
+{
+	check_stack_depth();
+	for (int i = 0; i < partitioning->count; i++)
+	{
+		const Partition *partition = &partitioning->partitions[i];
+
+		if (groups_fit(matcher, &partition->runs[SIDE_SOURCE]))
+			match_partition(matcher, partition);
+		else
+		{
+			Partitioning *parts = partitioning_split(partitioning, partition);
+
+			match_partitions(matcher, parts);
+			partitioning_free(parts);
+		}
+	}
+}
+
+/* Puts the addresses of the rows that pass into the sort, unless that is NULL. */
+Verdict
+match_entries(const Partitioning *partitioning, bool keep_lone_versions, Size memory,
+			  Tuplesortstate *passed)
+{
+	Matcher matcher = {
+		.store = partitioning->store,
+		.keep_lone_versions = keep_lone_versions,
+		.passed = passed,
+		.most_groups = (uint32) Max(Min(memory / GROUP_MEMORY, MOST_GROUPS), FEWEST_GROUPS),
+	};
+
+	match_partitions(&matcher, partitioning);
+	return matcher.verdict;
+}
