@@ -27,6 +27,7 @@ typedef struct Selection
 
 typedef struct Batch
 {
+	const char *page; /* that the values are mostly in, or NULL */
 	Selection selection;
 	Address addresses[BATCH_ROWS];
 	Vector **columns; /* the keys, the compared columns and the must-pass flag */

@@ -26,8 +26,9 @@ typedef uint64 Address;
 
 typedef struct Entry
 {
-	uint64 key_hash;
-	uint64 fingerprint[2];
+	uint64 fingerprint_low;
+	uint64 key_hash; /* between the halves, lest the compiler store them by way of a vector */
+	uint64 fingerprint_high;
 	Address address;
 } Entry;
 

@@ -102,7 +102,8 @@ append_image(char *end, Datum value, int length, const Recipe *recipe)
 	if (VARHDRSZ_SHORT + image.length <= LONGEST_ITEM)
 	{
 		SET_VARSIZE_SHORT(end, VARHDRSZ_SHORT + image.length);
-		memcpy(end + VARHDRSZ_SHORT, image.bytes, image.length);
+		/* GCC would turn a memcpy that it knows to be short into a slow string instruction. */
+		memmove(end + VARHDRSZ_SHORT, image.bytes, image.length);
 		end += VARHDRSZ_SHORT + image.length;
 	}
 	else
@@ -117,16 +118,20 @@ append_image(char *end, Datum value, int length, const Recipe *recipe)
 	return end;
 }
 
-/* Most varlenas are stored just as a transcript has them. */
+/*
+ * Most varlenas are stored just as a transcript has them.  Copying a fixed length takes a few
+ * instructions and no branch, and is safe where the page goes on for that long.
+ */
 static inline char *
-append_varlena(char *end, Datum value, const Recipe *recipe)
+append_varlena(char *end, Datum value, uintptr_t page, const Recipe *recipe)
 {
 	const char *stored = DatumGetPointer(value);
 	Size size = VARSIZE_1B(stored);
 
-	if (unlikely(!VARATT_IS_1B(stored) || VARATT_IS_1B_E(stored) || size > LONGEST_ITEM))
+	if (unlikely(!VARATT_IS_1B(stored) || VARATT_IS_1B_E(stored) || size > LONGEST_ITEM ||
+				 (uintptr_t) stored - page > BLCKSZ - LONGEST_ITEM))
 		return append_image(end, value, -1, recipe);
-	memcpy(end, stored, size);
+	memcpy(end, stored, LONGEST_ITEM);
 	return end + size;
 }
 
@@ -136,6 +141,7 @@ append_values(Fingerprinter *fingerprinter, const Batch *batch, int column, int 
 {
 	const Vector *vector = batch->columns[column];
 	int count = batch->selection.count;
+	uintptr_t page = (uintptr_t) batch->page;
 	char **ends = fingerprinter->ends;
 
 	for (int i = 0; i < count; i++)
@@ -147,7 +153,7 @@ append_values(Fingerprinter *fingerprinter, const Batch *batch, int column, int 
 		else if (by_value)
 			ends[i] = append_word(ends[i], vector->values[row], length);
 		else if (length == -1)
-			ends[i] = append_varlena(ends[i], vector->values[row], fingerprinter->recipe);
+			ends[i] = append_varlena(ends[i], vector->values[row], page, fingerprinter->recipe);
 		else
 			ends[i] = append_image(ends[i], vector->values[row], length, fingerprinter->recipe);
 	}
@@ -192,8 +198,8 @@ take_fingerprints(Fingerprinter *fingerprinter, const Batch *batch, Entry *entri
 		const char *start = transcript(fingerprinter, i);
 		XXH128_hash_t hash = hash_bytes_secretly(recipe, start, fingerprinter->ends[i] - start);
 
-		entries[i].fingerprint[0] = hash.low64;
-		entries[i].fingerprint[1] = hash.high64;
+		entries[i].fingerprint_low = hash.low64;
+		entries[i].fingerprint_high = hash.high64;
 	}
 }
 

@@ -139,8 +139,8 @@ match_sources(const Entry *entries, int count, void *state)
 static inline bool
 may_drop(const Entry *source, const Entry *version)
 {
-	return source->fingerprint[0] == version->fingerprint[0] &&
-		   source->fingerprint[1] == version->fingerprint[1] &&
+	return source->fingerprint_low == version->fingerprint_low &&
+		   source->fingerprint_high == version->fingerprint_high &&
 		   ((source->address | version->address) & ADDRESS_MUST_PASS) == 0;
 }
 

@@ -120,6 +120,7 @@ fill_batch(Scanner *scanner, HeapScanDesc scan, int first)
 		if (scanner->computes_values && (tuple->t_infomask & HEAP_HASEXTERNAL))
 			break;
 	}
+	batch->page = page;
 	batch->selection.count = count;
 	return count;
 }

@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include <sys/mman.h>
+
 #include "commands/tablespace.h"
 #include "pgstat.h"
 #include "storage/fd.h"
@@ -16,6 +18,10 @@
 
 /* Small enough for malloc to recycle, which matters to a sift of a hundred rows */
 #define BLOCK_BYTES ((Size) 64 * 1024)
+
+/* Blocks are cut from slabs, which double up to this size. */
+#define LARGEST_SLAB_BYTES ((Size) 32 * 1024 * 1024)
+#define HUGE_PAGE_BYTES ((Size) 2 * 1024 * 1024)
 
 /* A short read fetches this much, since its neighbours are often wanted next. */
 #define WINDOW_BYTES ((Size) 4096)
@@ -27,7 +33,7 @@ struct Store
 
 	uint64 memory_size; /* offsets from here on are in the file */
 	char **blocks;
-	Size block_slots;
+	Size block_count;
 
 	File file; /* negative until needed */
 	uint64 file_size;
@@ -46,21 +52,36 @@ store_create(Size memory)
 
 	store->context = CurrentMemoryContext;
 	store->memory_size = memory / BLOCK_BYTES * BLOCK_BYTES;
-	store->block_slots = 16;
-	store->blocks = palloc(store->block_slots * sizeof(char *));
+	store->blocks = palloc(0);
 	store->file = -1;
 	return store;
 }
 
+/* Faulting in small pages would take a tenth of the sift's time.  The kernel is free to decline. */
 static void
-add_block(Store *store, Size block)
+ask_for_huge_pages(char *slab, Size size)
 {
-	if (block == store->block_slots)
-	{
-		store->block_slots *= 2;
-		store->blocks = repalloc(store->blocks, store->block_slots * sizeof(char *));
-	}
-	store->blocks[block] = MemoryContextAlloc(store->context, BLOCK_BYTES);
+#ifdef MADV_HUGEPAGE
+	uintptr_t start = TYPEALIGN(HUGE_PAGE_BYTES, slab);
+	uintptr_t end = TYPEALIGN_DOWN(HUGE_PAGE_BYTES, slab + size);
+
+	if (start < end)
+		(void) madvise(slab + (start - (uintptr_t) slab), end - start, MADV_HUGEPAGE);
+#endif
+}
+
+static void
+add_slab(Store *store)
+{
+	Size room = Min(store->memory_size - store->size, LARGEST_SLAB_BYTES);
+	Size size = Min(Max(store->size, BLOCK_BYTES), room);
+	char *slab = MemoryContextAlloc(store->context, size);
+
+	ask_for_huge_pages(slab, size);
+	store->blocks =
+		repalloc(store->blocks, (store->block_count + size / BLOCK_BYTES) * sizeof(char *));
+	for (Size offset = 0; offset < size; offset += BLOCK_BYTES)
+		store->blocks[store->block_count++] = slab + offset;
 }
 
 /* The functions that append or read a part return how many of the bytes they dealt with. */
@@ -70,8 +91,8 @@ append_to_memory(Store *store, const char *data, Size length)
 	Size block = store->size / BLOCK_BYTES;
 	Size used = store->size % BLOCK_BYTES;
 
-	if (used == 0)
-		add_block(store, block);
+	if (block == store->block_count)
+		add_slab(store);
 	length = Min(length, BLOCK_BYTES - used);
 	memcpy(store->blocks[block] + used, data, length);
 	return length;
