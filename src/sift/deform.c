@@ -13,6 +13,8 @@
 #include "db/compat.h"
 #include "sift/deform.h"
 
+#define CACHE_LINE_BYTES 64
+
 typedef struct Attribute
 {
 	int length;
@@ -26,6 +28,8 @@ typedef struct Attribute
 struct Deformer
 {
 	TupleDesc descriptor;
+	const char *prefetch_next;
+	const char *prefetch_end;
 	int count; /* up to the last one asked for */
 	Attribute attributes[FLEXIBLE_ARRAY_MEMBER];
 };
@@ -177,10 +181,33 @@ start_cursors(Cursors *cursors, const HeapTupleHeader *tuples, int count)
 	cursors->has_nulls = (flags & HEAP_HASNULL) != 0;
 }
 
+/* Asks for a page to be in the cache by the time that the next batch is deformed. */
+void
+deformer_prefetch(Deformer *deformer, const char *page)
+{
+	deformer->prefetch_next = page;
+	deformer->prefetch_end = page + BLCKSZ;
+}
+
+/* The processor drops requests that come faster than memory answers, so they are spread out. */
+static inline void
+prefetch_part(Deformer *deformer, int bytes)
+{
+	const char *line = deformer->prefetch_next;
+
+	for (; bytes > 0 && line < deformer->prefetch_end; bytes -= CACHE_LINE_BYTES)
+	{
+		__builtin_prefetch(line);
+		line += CACHE_LINE_BYTES;
+	}
+	deformer->prefetch_next = line;
+}
+
 /* The values point into the tuples. */
 void
 deform_tuples(Deformer *deformer, const HeapTupleHeader *tuples, int count)
 {
+	int prefetch_bytes = BLCKSZ / Max(deformer->count, 1);
 	Cursors cursors;
 	bool all_stored;
 
@@ -190,6 +217,7 @@ deform_tuples(Deformer *deformer, const HeapTupleHeader *tuples, int count)
 	{
 		const Attribute *attribute = &deformer->attributes[index];
 
+		prefetch_part(deformer, prefetch_bytes);
 		if (!all_stored && index % BITS_PER_BYTE == 0)
 			find_absent(&cursors, index);
 		read_attribute(&cursors, attribute, (uint8) (1 << (index % BITS_PER_BYTE)));

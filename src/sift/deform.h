@@ -14,6 +14,7 @@ typedef struct Deformer Deformer;
 
 extern Deformer *deformer_create(TupleDesc descriptor);
 extern Vector *deformer_vector(Deformer *deformer, AttrNumber attribute);
+extern void deformer_prefetch(Deformer *deformer, const char *page);
 extern void deform_tuples(Deformer *deformer, const HeapTupleHeader *tuples, int count);
 
 #endif

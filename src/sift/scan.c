@@ -17,6 +17,14 @@
 #include "sift/formula.h"
 #include "sift/scan.h"
 
+typedef struct HeldPage
+{
+	Buffer buffer;
+	BlockNumber block;
+	int count;
+	OffsetNumber offsets[MaxHeapTuplesPerPage]; /* of the visible tuples */
+} HeldPage;
+
 typedef struct Scanner
 {
 	const Leaf *leaf;
@@ -97,27 +105,29 @@ sift_batch(Scanner *scanner)
 }
 
 /*
- * Takes as many of the listed tuples as make a batch, and returns their number.  A value computed
+ * Takes as many of the page's tuples as make a batch, and returns their number.  A value computed
  * from a toasted one may be huge, so no batch has two.
  */
 static int
-fill_batch(Scanner *scanner, HeapScanDesc scan, int first)
+fill_batch(Scanner *scanner, const HeldPage *held, int first)
 {
-	Page page = BufferGetPage(scan->rs_cbuf);
-	int available = Min((int) scan->rs_ntuples - first, BATCH_ROWS);
+	Page page = BufferGetPage(held->buffer);
+	Address page_address = leaf_address(scanner->leaf, held->block, 0);
+	int available = Min(held->count - first, BATCH_ROWS);
+	bool computes_values = scanner->computes_values;
 	Batch *batch = &scanner->batch;
 	int count = 0;
 
 	while (count < available)
 	{
-		OffsetNumber offset = scan->rs_vistuples[first + count];
+		OffsetNumber offset = held->offsets[first + count];
 		HeapTupleHeader tuple = (HeapTupleHeader) PageGetItem(page, PageGetItemId(page, offset));
 
 		scanner->tuples[count] = tuple;
-		batch->addresses[count] = leaf_address(scanner->leaf, scan->rs_cblock, offset);
+		batch->addresses[count] = page_address | (Address) offset << ADDRESS_FLAG_BITS;
 		batch->selection.rows[count] = (uint8) count;
 		count++;
-		if (scanner->computes_values && (tuple->t_infomask & HEAP_HASEXTERNAL))
+		if (computes_values && (tuple->t_infomask & HEAP_HASEXTERNAL))
 			break;
 	}
 	batch->page = page;
@@ -125,21 +135,40 @@ fill_batch(Scanner *scanner, HeapScanDesc scan, int first)
 	return count;
 }
 
+/* A pin is enough to keep the visible tuples in their places. */
+static void
+hold_page(HeldPage *held, HeapScanDesc scan)
+{
+	IncrBufferRefCount(scan->rs_cbuf);
+	held->buffer = scan->rs_cbuf;
+	held->block = scan->rs_cblock;
+	held->count = (int) scan->rs_ntuples;
+	memcpy(held->offsets, scan->rs_vistuples, held->count * sizeof(OffsetNumber));
+
+	/* As if each tuple had been asked for, so that the scan goes on to the next page. */
+	scan->rs_cindex = scan->rs_ntuples - 1;
+}
+
+/* The scan stays a page ahead, which comes into the processor's cache while this one is sifted. */
 static void
 scan_pages(Scanner *scanner, HeapScanDesc scan)
 {
-	Assert(scan->rs_base.rs_flags & SO_ALLOW_PAGEMODE);
-	while (heap_getnext(&scan->rs_base, ForwardScanDirection) != NULL)
-	{
-		int done = 0;
+	bool more = heap_getnext(&scan->rs_base, ForwardScanDirection) != NULL;
+	HeldPage held;
 
-		while (done < (int) scan->rs_ntuples)
+	Assert(scan->rs_base.rs_flags & SO_ALLOW_PAGEMODE);
+	while (more)
+	{
+		hold_page(&held, scan);
+		more = heap_getnext(&scan->rs_base, ForwardScanDirection) != NULL;
+		if (more)
+			deformer_prefetch(scanner->deformer, BufferGetPage(scan->rs_cbuf));
+		for (int done = 0; done < held.count;)
 		{
-			done += fill_batch(scanner, scan, done);
+			done += fill_batch(scanner, &held, done);
 			sift_batch(scanner);
 		}
-		/* As if each tuple had been asked for, so that the next call turns the page. */
-		scan->rs_cindex = scan->rs_ntuples - 1;
+		ReleaseBuffer(held.buffer);
 	}
 }
 
