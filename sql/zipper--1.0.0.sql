@@ -304,7 +304,7 @@ BEGIN
         EXECUTE $$CREATE FUNCTION zipper_internal.sift_segment(
                       source_query text, versions_query text,
                       key_columns integer, compared_columns integer, keep_lone_versions boolean,
-                      memory_kb integer, force_spill boolean)
+                      force_spill boolean)
                   RETURNS SETOF record LANGUAGE c STRICT EXECUTE ON ALL SEGMENTS
                   AS 'MODULE_PATHNAME', 'zipper_sift_segment'$$;
         COMMENT ON FUNCTION zipper_internal.sift_segment IS

@@ -9,6 +9,7 @@
 
 #include "catalog/pg_operator.h"
 #include "catalog/pg_type.h"
+#include "miscadmin.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
@@ -23,6 +24,8 @@
 #define GROUPS_SHARE 1
 #define ADDRESSES_SHARE 2
 
+/* With less, so few entries would be matched at once that the rest were split over and over. */
+#define LEAST_MEMORY_KB 1024
 #define LEAST_SORT_KB 64
 
 typedef struct Sift
@@ -131,16 +134,17 @@ run_sift(Sift *sift, bool keep_lone_versions)
 }
 
 /*
- * Hands the rows that pass to their inputs' callbacks.  With no memory at all, even a few rows take
- * the paths that are meant for millions.
+ * Hands the rows that pass to their inputs' callbacks.  Forced to spill, it has no memory at all,
+ * so that a few rows take the paths that are meant for millions.
  */
 Verdict
-sift_locally(Input *const *inputs, const SiftRequest *request, int memory_kb)
+sift_locally(Input *const *inputs, const SiftRequest *request, bool force_spill)
 {
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "zipper sift", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext outer = MemoryContextSwitchTo(context);
-	Sift sift = {.inputs = inputs, .memory_kb = memory_kb};
+	Sift sift = {.inputs = inputs,
+				 .memory_kb = force_spill ? 0 : Max(maintenance_work_mem, LEAST_MEMORY_KB)};
 	Verdict verdict;
 
 	PushCopiedSnapshot(GetActiveSnapshot());

@@ -9,6 +9,6 @@
 #include "sift/match.h"
 #include "sift/sift.h"
 
-extern Verdict sift_locally(Input *const *inputs, const SiftRequest *request, int memory_kb);
+extern Verdict sift_locally(Input *const *inputs, const SiftRequest *request, bool force_spill);
 
 #endif

@@ -4,13 +4,9 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
-
 #include "db/compat.h"
+#include "sift/cluster.h"
 #include "sift/local.h"
-
-/* With less, so few entries would be matched at once that the rest were split over and over. */
-#define LEAST_MEMORY_KB 1024
 
 bool zipper_debug_spill = false;
 
@@ -29,11 +25,11 @@ stage_for(Staging *staging, Input *input)
 }
 
 static Candidates
-sift_in_backend(Staging *staging, Input *const *inputs, const SiftRequest *request, int memory_kb)
+sift_in_backend(Staging *staging, Input *const *inputs, const SiftRequest *request)
 {
 	Stage *source = stage_for(staging, inputs[SIDE_SOURCE]);
 	Stage *versions = stage_for(staging, inputs[SIDE_VERSIONS]);
-	Verdict verdict = sift_locally(inputs, request, memory_kb);
+	Verdict verdict = sift_locally(inputs, request, zipper_debug_spill);
 
 	return (Candidates){source, versions, verdict.dropped_pairs, verdict.may_repeat};
 }
@@ -41,12 +37,13 @@ sift_in_backend(Staging *staging, Input *const *inputs, const SiftRequest *reque
 Candidates
 sift(Staging *staging, const SiftRequest *request)
 {
-	int memory_kb = zipper_debug_spill ? 0 : Max(maintenance_work_mem, LEAST_MEMORY_KB);
 	Input *inputs[SIDES];
 
 	inputs[SIDE_SOURCE] = input_plan(SIDE_SOURCE, request->source_query, staging->environment);
 	inputs[SIDE_VERSIONS] =
 		input_plan(SIDE_VERSIONS, request->versions_query, staging->environment);
 	inputs_check_shape(inputs, request->key_columns, request->compared_columns);
-	return sift_in_backend(staging, inputs, request, memory_kb);
+	if (ON_GREENPLUM)
+		return sift_on_segments(staging, inputs, request);
+	return sift_in_backend(staging, inputs, request);
 }

@@ -1,0 +1,14 @@
+/*
+ * cluster.h
+ *		Has every segment of a Greenplum cluster sift its own rows.
+ */
+#ifndef ZIPPER_SIFT_CLUSTER_H
+#define ZIPPER_SIFT_CLUSTER_H
+
+#include "sift/input.h"
+#include "sift/sift.h"
+
+extern Candidates sift_on_segments(Staging *staging, Input *const *inputs,
+								   const SiftRequest *request);
+
+#endif
