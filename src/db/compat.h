@@ -25,11 +25,23 @@
 
 #if PG_VERSION_NUM >= 130000
 #include "access/detoast.h"
+#include "access/toast_internals.h"
 #include "common/hashfn.h"
 #else
 #include "access/tuptoaster.h"
 #include "utils/hashutils.h"
 #define pg_plan_query(query, sql, options, params) pg_plan_query(query, options, params)
+#endif
+
+#if PG_VERSION_NUM < 130000
+#define init_toast_snapshot(snapshot) \
+	InitToastSnapshot(*(snapshot), GetOldestSnapshot()->lsn, GetOldestSnapshot()->whenTaken)
+#elif PG_VERSION_NUM >= 180000
+#define init_toast_snapshot(snapshot) (*(snapshot) = *get_toast_snapshot())
+#endif
+
+#if PG_VERSION_NUM < 140000
+#define VARATT_EXTERNAL_GET_EXTSIZE(pointer) ((pointer).va_extsize)
 #endif
 
 #if PG_VERSION_NUM < 150000

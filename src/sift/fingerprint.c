@@ -14,6 +14,7 @@
 #include "sift/fingerprint.h"
 #include "sift/hashing.h"
 #include "sift/keyhash.h"
+#include "sift/toast.h"
 
 /* The most that a value takes in a transcript, with its header */
 #define LONGEST_ITEM 64
@@ -23,6 +24,7 @@ struct Fingerprinter
 	const Recipe *recipe;
 	TupleDesc columns;
 	KeyHasher **key_hashers;
+	ToastReader *toast;
 	Size bitmap_size;
 	Size transcript_space;
 	char *transcripts;
@@ -57,10 +59,17 @@ fingerprinter_create(const Recipe *recipe, TupleDesc columns)
 
 	fingerprinter->recipe = recipe;
 	fingerprinter->columns = columns;
+	fingerprinter->toast = toast_reader_create();
 	fingerprinter->bitmap_size = bitmap_size;
 	fingerprinter->transcript_space = space;
 	fingerprinter->transcripts = palloc(space * BATCH_ROWS);
 	return fingerprinter;
+}
+
+void
+fingerprinter_close(Fingerprinter *fingerprinter)
+{
+	toast_reader_close(fingerprinter->toast);
 }
 
 const Recipe *
@@ -118,19 +127,32 @@ append_image(char *end, Datum value, int length, const Recipe *recipe)
 	return end;
 }
 
+static char *
+append_any_varlena(char *end, Datum value, const Fingerprinter *fingerprinter)
+{
+	struct varlena *fetched;
+
+	if (!VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value)))
+		return append_image(end, value, -1, fingerprinter->recipe);
+	fetched = toast_reader_fetch(fingerprinter->toast, (struct varlena *) DatumGetPointer(value));
+	end = append_image(end, PointerGetDatum(fetched), -1, fingerprinter->recipe);
+	pfree(fetched);
+	return end;
+}
+
 /*
  * Most varlenas are stored just as a transcript has them.  Copying a fixed length takes a few
  * instructions and no branch, and is safe where the page goes on for that long.
  */
 static inline char *
-append_varlena(char *end, Datum value, uintptr_t page, const Recipe *recipe)
+append_varlena(char *end, Datum value, uintptr_t page, const Fingerprinter *fingerprinter)
 {
 	const char *stored = DatumGetPointer(value);
 	Size size = VARSIZE_1B(stored);
 
 	if (unlikely(!VARATT_IS_1B(stored) || VARATT_IS_1B_E(stored) || size > LONGEST_ITEM ||
 				 (uintptr_t) stored - page > BLCKSZ - LONGEST_ITEM))
-		return append_image(end, value, -1, recipe);
+		return append_any_varlena(end, value, fingerprinter);
 	memcpy(end, stored, LONGEST_ITEM);
 	return end + size;
 }
@@ -153,7 +175,7 @@ append_values(Fingerprinter *fingerprinter, const Batch *batch, int column, int 
 		else if (by_value)
 			ends[i] = append_word(ends[i], vector->values[row], length);
 		else if (length == -1)
-			ends[i] = append_varlena(ends[i], vector->values[row], page, fingerprinter->recipe);
+			ends[i] = append_varlena(ends[i], vector->values[row], page, fingerprinter);
 		else
 			ends[i] = append_image(ends[i], vector->values[row], length, fingerprinter->recipe);
 	}

@@ -26,6 +26,7 @@ typedef struct Fingerprinter Fingerprinter;
 extern Recipe recipe_draw(int key_columns, int compared_columns);
 
 extern Fingerprinter *fingerprinter_create(const Recipe *recipe, TupleDesc columns);
+extern void fingerprinter_close(Fingerprinter *fingerprinter);
 extern const Recipe *fingerprinter_recipe(const Fingerprinter *fingerprinter);
 extern void fingerprint_batch(Fingerprinter *fingerprinter, const Batch *batch, EntrySink sink);
 

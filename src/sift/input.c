@@ -152,6 +152,21 @@ inputs_check_shape(Input *const *inputs, int key_columns, int compared_columns)
 				 key_columns, compared_columns)));
 }
 
+static uint64
+toast_blocks(Relation table)
+{
+	Relation toast;
+	uint64 blocks;
+
+	if (!OidIsValid(table->rd_rel->reltoastrelid))
+		return 0;
+	toast = table_open(table->rd_rel->reltoastrelid, AccessShareLock);
+	blocks = RelationGetNumberOfBlocks(toast);
+	table_close(toast, AccessShareLock);
+	return blocks;
+}
+
+/* With their TOAST tables', which may be most of the work */
 uint64
 leaves_blocks(List *leaves)
 {
@@ -159,6 +174,10 @@ leaves_blocks(List *leaves)
 	ListCell *cell;
 
 	foreach(cell, leaves)
-		blocks += RelationGetNumberOfBlocks(((Leaf *) lfirst(cell))->table);
+	{
+		Relation table = ((Leaf *) lfirst(cell))->table;
+
+		blocks += RelationGetNumberOfBlocks(table) + toast_blocks(table);
+	}
 	return blocks;
 }

@@ -106,14 +106,15 @@ begin_address_sort(const Sift *sift)
 }
 
 static void
-report(const Sift *sift, const Crew *crew)
+report(const Sift *sift, const Crew *crew, Verdict verdict)
 {
-	ereport(DEBUG1,
-			(errmsg_internal("zipper sift: source %s, versions %s, workers planned %d, spilled %s",
-							 is_direct(sift->inputs[SIDE_SOURCE]) ? "direct" : "fed",
-							 is_direct(sift->inputs[SIDE_VERSIONS]) ? "direct" : "fed",
-							 crew_workers_planned(crew),
-							 store_has_spilled(sift->store) ? "yes" : "no")));
+	ereport(
+		DEBUG1,
+		(errmsg_internal("zipper sift: source %s, versions %s, workers planned %d, spilled %s",
+						 is_direct(sift->inputs[SIDE_SOURCE]) ? "direct" : "fed",
+						 is_direct(sift->inputs[SIDE_VERSIONS]) ? "direct" : "fed",
+						 crew_workers_planned(crew), store_has_spilled(sift->store) ? "yes" : "no"),
+		 errdetail_internal("Identical pairs dropped: " INT64_FORMAT ".", verdict.dropped_pairs)));
 }
 
 static Verdict
@@ -123,13 +124,14 @@ run_sift(Sift *sift, bool keep_lone_versions)
 	Tuplesortstate *passed = begin_address_sort(sift);
 	Verdict verdict;
 
+	fingerprinter_close(sift->fingerprinter);
 	partitioning_seal(sift->entries);
 	verdict = match_entries(sift->entries, keep_lone_versions, memory_share(sift, GROUPS_SHARE),
 							sift->recipe.keys_only ? NULL : passed);
 	crew_dismiss(crew);
 	fetch_rows(sift->inputs, sift->store, passed);
 	tuplesort_end(passed);
-	report(sift, crew);
+	report(sift, crew, verdict);
 	return verdict;
 }
 

@@ -136,6 +136,7 @@ zipper_sift_worker(dsm_segment *segment, shm_toc *toc)
 	}
 	send_outbox(outbox);
 	shm_mq_detach(outbox->queue);
+	fingerprinter_close(fingerprinter);
 }
 
 /* The leader's side */
