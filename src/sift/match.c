@@ -15,7 +15,7 @@
 #define FEWEST_GROUPS 4
 
 /* Beyond this, another split costs less than the cache misses. */
-#define MOST_GROUPS (256 * 1024)
+#define MOST_GROUPS ((Size) 256 * 1024)
 
 typedef struct Group
 {
