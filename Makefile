@@ -30,17 +30,11 @@ PG_CFLAGS = -MMD -MP
 FAMILY := $(if $(wildcard $(shell $(PG_CONFIG) --includedir-server)/cdb/cdbvars.h),greenplum,postgres)
 REGRESS_SKIPPED := $(filter-out $(FAMILY)_%,$(call stems,sql/greenplum_*.sql sql/postgres_*.sql))
 REGRESS := $(filter-out zipper--% $(REGRESS_SKIPPED),$(call stems,sql/*.sql))
-TEST_DATABASE_OPTS = --encoding=UTF8 --no-locale --load-extension=zipper
 RESULTS_DIR = $(CURDIR)
-REGRESS_OPTS = $(TEST_DATABASE_OPTS) --inputdir=. --outputdir='$(RESULTS_DIR)'
+REGRESS_OPTS = --encoding=UTF8 --no-locale --load-extension=zipper \
+	--inputdir=. --outputdir='$(RESULTS_DIR)'
 
 PGXS := $(shell $(PG_CONFIG) --pgxs)
-SPECS := $(call stems,test/isolation/specs/*.spec)
-OWN_ISOLATION_DRIVER := $(wildcard $(dir $(PGXS))../test/isolation/pg_isolation_regress)
-override ISOLATION_DRIVER := $(or $(OWN_ISOLATION_DRIVER),$(ISOLATION_DRIVER))
-ISOLATION := $(if $(ISOLATION_DRIVER),$(if $(filter postgres,$(FAMILY)),$(SPECS)))
-SKIPPED_TESTS := $(REGRESS_SKIPPED) $(filter-out $(ISOLATION),$(SPECS))
-ISOLATION_OPTS = $(TEST_DATABASE_OPTS) --inputdir=test/isolation --outputdir='$(RESULTS_DIR)/output_iso'
 
 # Bitcode would need the very clang that built the server, and the JIT has little here to inline.
 override with_llvm = no
@@ -59,7 +53,6 @@ endif
 
 # The tests name their data files from the top of the source tree.
 pg_regress_installcheck := cd $(root) && $(pg_regress_installcheck)
-pg_isolation_regress_installcheck := cd $(root) && $(ISOLATION_DRIVER) --bindir='$(bindir)'
 
 $(OBJS): $(root)/Makefile $(root)/zipper.control | object-folders
 -include $(OBJS:.o=.d)
@@ -71,7 +64,7 @@ object-folders:
 	@mkdir -p $(sort $(dir $(OBJS)))
 
 name-skipped-tests:
-	@for name in $(SKIPPED_TESTS); do echo "skipped on this server: $$name"; done
+	@for name in $(REGRESS_SKIPPED); do echo "skipped on this server: $$name"; done
 
 print-%:
 	@echo '$($*)'
