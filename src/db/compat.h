@@ -28,8 +28,8 @@
 #include "access/toast_internals.h"
 #include "common/hashfn.h"
 #else
+#include "access/hash.h"
 #include "access/tuptoaster.h"
-#include "utils/hashutils.h"
 #define pg_plan_query(query, sql, options, params) pg_plan_query(query, options, params)
 #endif
 
