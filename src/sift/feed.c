@@ -3,13 +3,12 @@
  *		Reads an input through the executor.
  *
  * A view or a foreign table might answer differently if asked again.  So each row is kept in the
- * store, and its offset there is its place.
+ * store as a record, and its offset there is its place.  A page of records makes a batch.
  */
 #include "postgres.h"
 
-#include "access/htup_details.h"
+#include "utils/memutils.h"
 
-#include "db/compat.h"
 #include "sift/feed.h"
 
 typedef struct Feeder
@@ -18,68 +17,94 @@ typedef struct Feeder
 	Store *store;
 	Fingerprinter *fingerprinter;
 	EntrySink sink;
-	int column_count;
+	MemoryContext context;
+
+	RecordFormat *format;
+	char *page;
+	Size page_size;
+	Size page_used;
+	Size offsets[BATCH_ROWS]; /* of the records in the page */
 	Batch batch;
 } Feeder;
 
-/* Returns its place. */
-static uint64
-keep_row(const Feeder *feeder, TupleTableSlot *row)
+static void
+sift_page(Feeder *feeder)
 {
-	MinimalTuple tuple;
+	Batch *batch = &feeder->batch;
+	uint64 start = feeder->store ? store_append(feeder->store, feeder->page, feeder->page_used) : 0;
 
-	if (feeder->store == NULL)
+	for (int row = 0; row < batch->selection.count; row++)
 	{
-		feeder->input->emit(row, feeder->input->emit_state);
-		return 0;
+		batch->selection.rows[row] = (uint8) row;
+		batch->addresses[row] = make_address(feeder->input->side, start + feeder->offsets[row]);
 	}
-	tuple = ExecCopySlotMinimalTuple(row);
-	return store_append(feeder->store, tuple, tuple->t_len);
+	batch->page = feeder->page;
+	fingerprint_batch(feeder->fingerprinter, batch, feeder->sink);
+	batch->selection.count = 0;
+	feeder->page_used = 0;
 }
 
-/* A row's values last only until the next, so it makes a batch by itself. */
+static void
+make_room(Feeder *feeder, Size size)
+{
+	if (feeder->batch.selection.count == BATCH_ROWS || feeder->page_used + size > feeder->page_size)
+		sift_page(feeder);
+	if (size > feeder->page_size)
+	{
+		pfree(feeder->page);
+		feeder->page = MemoryContextAlloc(feeder->context, size);
+		feeder->page_size = size;
+	}
+}
+
 static void
 feed_row(TupleTableSlot *row, void *state)
 {
 	Feeder *feeder = state;
+	int position;
 
-	for (int i = 0; i < feeder->column_count; i++)
-	{
-		feeder->batch.columns[i]->values[0] = row->tts_values[i];
-		feeder->batch.columns[i]->nulls[0] = row->tts_isnull[i];
-	}
-	feeder->batch.addresses[0] = make_address(feeder->input->side, keep_row(feeder, row));
-	fingerprint_batch(feeder->fingerprinter, &feeder->batch, feeder->sink);
+	if (feeder->store == NULL)
+		feeder->input->emit(row, feeder->input->emit_state);
+	make_room(feeder, record_measure(feeder->format, row));
+	position = feeder->batch.selection.count++;
+	feeder->offsets[position] = feeder->page_used;
+	feeder->page_used += record_write(feeder->format, feeder->page + feeder->page_used,
+									  feeder->batch.columns, position);
 }
 
 /* Without a store, every row passes at once. */
 void
 feed_input(const Input *input, Store *store, Fingerprinter *fingerprinter, EntrySink sink)
 {
+	int columns = input->columns->natts;
 	Feeder feeder = {
 		.input = input,
 		.store = store,
 		.fingerprinter = fingerprinter,
 		.sink = sink,
-		.column_count = fingerprinter_recipe(fingerprinter)->flag_column + 1,
-		.batch.selection.count = 1,
+		.context = CurrentMemoryContext,
+		.format = record_format(input->columns),
+		.page = palloc(BLCKSZ),
+		.page_size = BLCKSZ,
+		.batch.columns = palloc(columns * sizeof(Vector *)),
 	};
 
-	feeder.batch.columns = palloc(feeder.column_count * sizeof(Vector *));
-	for (int i = 0; i < feeder.column_count; i++)
+	for (int i = 0; i < columns; i++)
 		feeder.batch.columns[i] = palloc(sizeof(Vector));
 	query_execute(input->plan, input->query, input->stages, feed_row, &feeder);
+	sift_page(&feeder);
+	pfree(feeder.page);
 }
 
-/* The slot must be for minimal tuples.  The row is allocated in the current memory context. */
+/* The row's values are allocated in the current memory context. */
 void
-feed_recall(Store *store, Address address, TupleTableSlot *slot)
+feed_recall(Store *store, const RecordFormat *format, Address address, TupleTableSlot *row)
 {
-	MinimalTuple tuple;
-	uint32 length;
+	RecordLength length;
+	char *record;
 
 	store_read(store, address_place(address), &length, sizeof(length));
-	tuple = palloc(length);
-	store_read(store, address_place(address), tuple, length);
-	ExecStoreMinimalTuple(tuple, slot, false);
+	record = palloc(length);
+	store_read(store, address_place(address), record, length);
+	record_read(format, record, row);
 }

@@ -7,10 +7,12 @@
 
 #include "sift/fingerprint.h"
 #include "sift/input.h"
+#include "sift/record.h"
 #include "sift/store.h"
 
 extern void feed_input(const Input *input, Store *store, Fingerprinter *fingerprinter,
 					   EntrySink sink);
-extern void feed_recall(Store *store, Address address, TupleTableSlot *slot);
+extern void feed_recall(Store *store, const RecordFormat *format, Address address,
+						TupleTableSlot *row);
 
 #endif

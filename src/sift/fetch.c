@@ -49,13 +49,13 @@ is_in_leaf(const Cursor *cursor, const Leaf *leaf, ItemPointer tuple)
 static void
 fetch_from_store(Cursor *cursor, const Input *input, Store *store, ExprContext *context)
 {
-	TupleTableSlot *row = MakeSingleTupleTableSlot(input->columns, &TTSOpsMinimalTuple);
+	TupleTableSlot *row = MakeSingleTupleTableSlot(input->columns, &TTSOpsVirtual);
+	RecordFormat *format = record_format(input->columns);
 	MemoryContext outer = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
 
 	for (; is_on_side(cursor, input->side); advance(cursor))
 	{
-		feed_recall(store, cursor->address, row);
-		slot_getallattrs(row);
+		feed_recall(store, format, cursor->address, row);
 		input->emit(row, input->emit_state);
 		ResetExprContext(context);
 	}

@@ -9,11 +9,12 @@
  */
 #include "postgres.h"
 
-#include "port/pg_bswap.h"
+#include "access/htup_details.h"
 
 #include "sift/fingerprint.h"
 #include "sift/hashing.h"
 #include "sift/keyhash.h"
+#include "sift/packing.h"
 #include "sift/toast.h"
 
 /* The most that a value takes in a transcript, with its header */
@@ -48,7 +49,7 @@ Fingerprinter *
 fingerprinter_create(const Recipe *recipe, TupleDesc columns)
 {
 	Fingerprinter *fingerprinter = palloc0(sizeof(Fingerprinter));
-	Size bitmap_size = (recipe->flag_column + BITS_PER_BYTE - 1) / BITS_PER_BYTE;
+	Size bitmap_size = BITMAPLEN(recipe->flag_column);
 	Size space = bitmap_size + sizeof(uint64);
 
 	fingerprinter->key_hashers = palloc(recipe->key_columns * sizeof(KeyHasher *));
@@ -88,19 +89,6 @@ static inline XXH128_hash_t
 hash_bytes_secretly(const Recipe *recipe, const char *bytes, Size length)
 {
 	return XXH3_128bits_withSecret(bytes, length, recipe->secret, sizeof(recipe->secret));
-}
-
-/* Writes a whole word, low byte first, of which the next item overwrites the excess. */
-static inline char *
-append_word(char *end, Datum value, int length)
-{
-	uint64 word = (uint64) value;
-
-#ifdef WORDS_BIGENDIAN
-	word = pg_bswap64(word);
-#endif
-	memcpy(end, &word, sizeof(word));
-	return end + length;
 }
 
 static char *
@@ -171,7 +159,7 @@ append_values(Fingerprinter *fingerprinter, const Batch *batch, int column, int 
 		int row = batch->selection.rows[i];
 
 		if (vector->nulls[row])
-			transcript(fingerprinter, i)[column / BITS_PER_BYTE] |= 1 << (column % BITS_PER_BYTE);
+			mark_null(transcript(fingerprinter, i), column);
 		else if (by_value)
 			ends[i] = append_word(ends[i], vector->values[row], length);
 		else if (length == -1)
