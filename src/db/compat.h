@@ -12,6 +12,8 @@
 #include "parser/analyze.h"
 #include "tcop/tcopprot.h"
 #include "utils/guc.h"
+#include "utils/regproc.h"
+#include "utils/rel.h"
 
 #if PG_VERSION_NUM < 120000
 #error "zipper needs PostgreSQL 12 or later, or Greenplum 7"
@@ -25,6 +27,7 @@
 
 #if PG_VERSION_NUM >= 130000
 #include "access/detoast.h"
+#include "access/heaptoast.h"
 #include "access/toast_internals.h"
 #include "common/hashfn.h"
 #else
@@ -49,6 +52,16 @@
 #define shm_mq_send(queue, size, data, nowait, flush) shm_mq_send(queue, size, data, nowait)
 #endif
 
+#if PG_VERSION_NUM < 140000
+#include "partitioning/partdesc.h"
+#ifndef RelationGetPartitionDesc
+#define RelationGetPartitionDesc(relation, omit_detached) RelationGetPartitionDesc(relation)
+#else
+#undef RelationGetPartitionDesc
+#define RelationGetPartitionDesc(relation, omit_detached) ((relation)->rd_partdesc)
+#endif
+#endif
+
 #if PG_VERSION_NUM >= 150000
 #define HAVE_SECURITY_INVOKER_VIEWS true
 #else
@@ -65,6 +78,7 @@
 #define check_plan_permissions(plan) ExecCheckRTPerms((plan)->rtable, true)
 #define tuplesort_getdatum(sort, forward, copy, value, is_null, abbreviation) \
 	tuplesort_getdatum(sort, forward, value, is_null, abbreviation)
+#define stringToQualifiedNameList(text, errors) stringToQualifiedNameList(text)
 #define object_ownercheck(catalog, relid, role) pg_class_ownercheck(relid, role)
 #endif
 

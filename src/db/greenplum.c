@@ -75,6 +75,13 @@ greenplum_can_distribute_by(Oid type)
 }
 
 char *
+greenplum_distributed_like(Oid relid)
+{
+	return TextDatumGetCString(
+		DirectFunctionCall1(pg_get_table_distributedby, ObjectIdGetDatum(relid)));
+}
+
+char *
 greenplum_distributed_by(List *column_names)
 {
 	if (column_names == NIL)
@@ -123,6 +130,12 @@ bool
 greenplum_can_distribute_by(Oid type)
 {
 	return false;
+}
+
+char *
+greenplum_distributed_like(Oid relid)
+{
+	return "";
 }
 
 char *

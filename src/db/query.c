@@ -85,6 +85,8 @@ steer_planner(PlanStyle style)
 		set_option("enable_hashjoin", "off");
 		set_option("enable_mergejoin", "off");
 		set_option("enable_seqscan", "off");
+		set_option("enable_indexscan", "off");
+		set_option("enable_bitmapscan", "off");
 	}
 	return level;
 }
@@ -159,8 +161,8 @@ query_execute(PlannedStmt *plan, const char *sql, QueryEnvironment *stages, RowC
 
 	PushCopiedSnapshot(GetActiveSnapshot());
 	UpdateActiveSnapshotCommandId();
-	query = CreateQueryDesc(plan, sql, GetActiveSnapshot(), InvalidSnapshot, receiver, NULL, stages,
-							0);
+	query =
+		CreateQueryDesc(plan, sql, GetActiveSnapshot(), InvalidSnapshot, receiver, NULL, stages, 0);
 	greenplum_budget_query(query);
 
 	ExecutorStart(query, 0);
@@ -180,6 +182,32 @@ void
 query_each_row(const char *select, QueryEnvironment *stages, RowCallback callback, void *state)
 {
 	query_execute(query_plan(select, stages, PLAN_FREELY), select, stages, callback, state);
+}
+
+typedef struct Collected
+{
+	MemoryContext context;
+	List *numbers;
+} Collected;
+
+static void
+collect_integer(TupleTableSlot *row, void *state)
+{
+	Collected *collected = state;
+	MemoryContext outer = MemoryContextSwitchTo(collected->context);
+
+	collected->numbers = lappend_int(collected->numbers, DatumGetInt32(row->tts_values[0]));
+	MemoryContextSwitchTo(outer);
+}
+
+/* For a query that returns OIDs, dates or integers, never NULL. */
+List *
+query_integers(const char *select)
+{
+	Collected collected = {.context = CurrentMemoryContext};
+
+	query_each_row(select, NULL, collect_integer, &collected);
+	return collected.numbers;
 }
 
 static void
@@ -205,6 +233,13 @@ query_first_row(const char *select, QueryEnvironment *stages)
 
 	query_each_row(select, stages, keep_first_row, &first);
 	return first.slot;
+}
+
+/* For a query that returns one bigint, never NULL. */
+int64
+query_number(const char *select, QueryEnvironment *stages)
+{
+	return DatumGetInt64(query_first_row(select, stages)->tts_values[0]);
 }
 
 /* Runs an INSERT, UPDATE or DELETE, and returns the number of rows that it wrote. */

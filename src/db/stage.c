@@ -93,9 +93,9 @@ stage_on_segments(Staging *staging, const char *select)
 	Stage *stage = palloc0(sizeof(Stage));
 
 	stage->from = psprintf("pg_temp.%s", new_stage_name());
-	stage->rows = (int64) query_create_table_as(
-		psprintf("CREATE TEMPORARY TABLE %s USING heap AS %s %s", stage->from, select,
-				 staging->distribution));
+	stage->rows =
+		(int64) query_create_table_as(psprintf("CREATE TEMPORARY TABLE %s USING heap AS %s %s",
+											   stage->from, select, staging->distribution));
 	staging->tables = lappend(staging->tables, stage->from);
 	return stage;
 }

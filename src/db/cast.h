@@ -1,0 +1,15 @@
+/*
+ * cast.h
+ *		INSERT's casts, less their silent losses.
+ */
+#ifndef ZIPPER_CAST_H
+#define ZIPPER_CAST_H
+
+#include "db/relation.h"
+
+extern bool can_assign(const Column *from, const Column *to);
+extern bool assigns_unchanged(const Column *from, const Column *to);
+extern char *sql_lossless_cast(const char *alias, const Column *from, const Column *to,
+							   const char *time_zone);
+
+#endif

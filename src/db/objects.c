@@ -1,0 +1,169 @@
+/*
+ * objects.c
+ *		Finds the views and functions that stand on a table, and what is granted on them.
+ *
+ * A dependency and a comment identify an object: both survive a rename and a dump, and a user's own
+ * view of the same name has only the first.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "catalog/indexing.h"
+#include "catalog/objectaddress.h"
+#include "catalog/pg_class.h"
+#include "catalog/pg_depend.h"
+#include "catalog/pg_proc.h"
+#include "catalog/pg_rewrite.h"
+#include "catalog/pg_type.h"
+#include "commands/comment.h"
+#include "miscadmin.h"
+#include "utils/acl.h"
+#include "utils/array.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+
+#include "db/objects.h"
+#include "db/relation.h"
+#include "db/sqltext.h"
+
+static List *
+dependents_in(Oid dependent_catalog, Oid catalog, Oid object)
+{
+	Relation depend = table_open(DependRelationId, AccessShareLock);
+	List *dependents = NIL;
+	ScanKeyData keys[2];
+	SysScanDesc scan;
+	HeapTuple tuple;
+
+	ScanKeyInit(&keys[0], Anum_pg_depend_refclassid, BTEqualStrategyNumber, F_OIDEQ,
+				ObjectIdGetDatum(catalog));
+	ScanKeyInit(&keys[1], Anum_pg_depend_refobjid, BTEqualStrategyNumber, F_OIDEQ,
+				ObjectIdGetDatum(object));
+	scan = systable_beginscan(depend, DependReferenceIndexId, true, NULL, lengthof(keys), keys);
+	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
+	{
+		Form_pg_depend dependency = (Form_pg_depend) GETSTRUCT(tuple);
+
+		if (dependency->classid == dependent_catalog)
+			dependents = list_append_unique_oid(dependents, dependency->objid);
+	}
+	systable_endscan(scan);
+	table_close(depend, AccessShareLock);
+	return dependents;
+}
+
+/* Any role could imitate the comment, so the object must also have the expected owner. */
+static bool
+is_marked(Oid catalog, Oid object, const char *comment, Oid owner)
+{
+	char *actual = GetComment(object, catalog, 0);
+
+	if (actual == NULL || strcmp(actual, comment) != 0)
+		return false;
+	return owner == GetSysCacheOid1(get_object_catcache_oid(catalog),
+									get_object_attnum_owner(catalog), ObjectIdGetDatum(object));
+}
+
+Oid
+find_function_returning(Oid relid, const char *comment, Oid owner)
+{
+	ListCell *cell;
+
+	foreach(cell, dependents_in(ProcedureRelationId, TypeRelationId, get_rel_type_id(relid)))
+	{
+		if (is_marked(ProcedureRelationId, lfirst_oid(cell), comment, owner))
+			return lfirst_oid(cell);
+	}
+	return InvalidOid;
+}
+
+static Oid
+view_of_rule(Oid rule)
+{
+	Relation rules = table_open(RewriteRelationId, AccessShareLock);
+	HeapTuple tuple = get_catalog_object_by_oid(rules, Anum_pg_rewrite_oid, rule);
+
+	table_close(rules, AccessShareLock);
+	return HeapTupleIsValid(tuple) ? ((Form_pg_rewrite) GETSTRUCT(tuple))->ev_class : InvalidOid;
+}
+
+Oid
+find_view_over(Oid catalog, Oid object, const char *comment, Oid owner)
+{
+	ListCell *cell;
+
+	foreach(cell, dependents_in(RewriteRelationId, catalog, object))
+	{
+		Oid view = view_of_rule(lfirst_oid(cell));
+
+		if (is_marked(RelationRelationId, view, comment, owner))
+			return view;
+	}
+	return InvalidOid;
+}
+
+static List *
+grants_in_acl(const Acl *acl, Oid view, const char *column)
+{
+	static const struct
+	{
+		AclMode bit;
+		const char *name;
+	} privileges[] = {{ACL_SELECT, "SELECT"},
+					  {ACL_INSERT, "INSERT"},
+					  {ACL_UPDATE, "UPDATE"},
+					  {ACL_DELETE, "DELETE"}};
+	List *grants = NIL;
+
+	for (int i = 0; i < ACL_NUM(acl); i++)
+	{
+		AclItem item = ACL_DAT(acl)[i];
+		const char *grantee = item.ai_grantee == ACL_ID_PUBLIC
+								  ? "PUBLIC"
+								  : quote_identifier(GetUserNameFromId(item.ai_grantee, false));
+
+		for (size_t p = 0; p < lengthof(privileges); p++)
+		{
+			if (ACLITEM_GET_PRIVS(item) & privileges[p].bit)
+				grants = lappend(grants, psprintf("GRANT %s%s ON %s TO %s%s", privileges[p].name,
+												  column, sql_relation(view), grantee,
+												  ACLITEM_GET_GOPTIONS(item) & privileges[p].bit
+													  ? " WITH GRANT OPTION"
+													  : ""));
+		}
+	}
+	return grants;
+}
+
+static List *
+grants_in_row(int cache, HeapTuple tuple, AttrNumber acl_number, Oid view, const char *column)
+{
+	bool is_null;
+	Datum acl = SysCacheGetAttr(cache, tuple, acl_number, &is_null);
+
+	return is_null ? NIL : grants_in_acl(DatumGetAclP(acl), view, column);
+}
+
+/* The GRANT statements that give a new view of this name the old one's privileges. */
+List *
+grants_to_repeat(Oid view, List *remaining_columns)
+{
+	List *grants = grants_in_row(RELOID, SearchSysCacheCopy1(RELOID, ObjectIdGetDatum(view)),
+								 Anum_pg_class_relacl, view, "");
+	ListCell *cell;
+
+	foreach(cell, remaining_columns)
+	{
+		const char *name = ((Column *) lfirst(cell))->name;
+		HeapTuple tuple = SearchSysCacheCopyAttName(view, name);
+
+		if (HeapTupleIsValid(tuple))
+			grants =
+				list_concat(grants, grants_in_row(ATTNAME, tuple, Anum_pg_attribute_attacl, view,
+												  psprintf(" (%s)", quote_identifier(name))));
+	}
+	return grants;
+}

@@ -1,0 +1,125 @@
+/*
+ * rights.c
+ *		Privilege checks, the lock that they guard, and acting as another role.
+ *
+ * The executor checks each query again.  These checks come first, so that a role cannot lock, or
+ * learn the columns of, a table that it has no business with.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_class.h"
+#include "fmgr.h"
+#include "miscadmin.h"
+#include "storage/lmgr.h"
+#include "utils/acl.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+
+#include "db/compat.h"
+#include "db/query.h"
+#include "db/rights.h"
+#include "db/sqltext.h"
+
+PG_FUNCTION_INFO_V1(zipper_owns);
+
+bool
+owns_table(Oid relid)
+{
+	return object_ownercheck(RelationRelationId, relid, GetUserId());
+}
+
+Datum
+zipper_owns(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(owns_table(PG_GETARG_OID(0)));
+}
+
+void
+require_ownership(Oid relid)
+{
+	if (!owns_table(relid))
+		ereport(ERROR, (errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+						errmsg("must be owner of table %s", get_rel_name(relid)),
+						errhint("Only its owner can change a history's settings and views.")));
+}
+
+static void
+report_missing_privileges(Oid relid, const char *needed)
+{
+	ereport(ERROR, (errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+					errmsg("permission denied for table %s", get_rel_name(relid)),
+					errhint("This call needs %s on it.", needed)));
+}
+
+void
+require_privileges(Oid relid, AclMode privileges)
+{
+	if (pg_class_aclmask(relid, GetUserId(), privileges, ACLMASK_ALL) != privileges)
+		report_missing_privileges(
+			relid, privileges == ACL_SELECT ? "SELECT" : "SELECT, INSERT, UPDATE and DELETE");
+}
+
+/* A grant on some columns will do, if the queries read no others. */
+void
+require_some_select(Oid relid)
+{
+	if (pg_class_aclcheck(relid, GetUserId(), ACL_SELECT) != ACLCHECK_OK &&
+		pg_attribute_aclcheck_all(relid, GetUserId(), ACL_SELECT, ACLMASK_ANY) != ACLCHECK_OK)
+		report_missing_privileges(relid, "SELECT");
+}
+
+/*
+ * Readers carry on.  On Greenplum only the statement reaches the segments, and an UPDATE would go
+ * on to take the stronger lock anyway.
+ */
+void
+lock_out_writers(Oid relid)
+{
+	LockRelationOid(relid, ON_GREENPLUM ? ExclusiveLock : ShareRowExclusiveLock);
+	if (!SearchSysCacheExists1(RELOID, ObjectIdGetDatum(relid)))
+		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_TABLE),
+						errmsg("the history was dropped while this call waited for it")));
+	if (ON_GREENPLUM)
+		query_utility(psprintf("LOCK TABLE %s IN EXCLUSIVE MODE", sql_relation(relid)));
+}
+
+/* Until resume_role, or an error, nothing that the caller controls may run. */
+FormerRole
+become_role(Oid role)
+{
+	FormerRole former;
+
+	GetUserIdAndSecContext(&former.role, &former.security_context);
+	former.settings_level = NewGUCNestLevel();
+	if (role != former.role)
+	{
+		SetUserIdAndSecContext(role, former.security_context | SECURITY_LOCAL_USERID_CHANGE |
+										 SECURITY_RESTRICTED_OPERATION);
+		set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
+						  GUC_ACTION_SAVE, true, 0, false);
+	}
+	return former;
+}
+
+/* For upkeep that the owner asked for in the settings.  A caller with the owner's rights stays. */
+FormerRole
+become_table_owner(const Table *table)
+{
+	return become_role(owns_table(table->relid) ? GetUserId() : table->owner);
+}
+
+/* What zipper makes for a table belongs with it.  The object is as in ALTER: "VIEW v". */
+void
+hand_to_table_owner(const Table *table, const char *object)
+{
+	if (table->owner != GetUserId())
+		query_utility(psprintf("ALTER %s OWNER TO %s", object,
+							   quote_identifier(GetUserNameFromId(table->owner, false))));
+}
+
+void
+resume_role(FormerRole former)
+{
+	AtEOXact_GUC(true, former.settings_level);
+	SetUserIdAndSecContext(former.role, former.security_context);
+}

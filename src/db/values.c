@@ -1,0 +1,199 @@
+/*
+ * values.c
+ *		Compares and prints users' values in ways that no connection setting can change.
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "catalog/pg_type.h"
+#include "funcapi.h"
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "utils/bytea.h"
+#include "utils/datum.h"
+#include "utils/float.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/typcache.h"
+
+#include "db/compat.h"
+#include "db/sqltext.h"
+#include "db/values.h"
+
+PG_FUNCTION_INFO_V1(zipper_same_image);
+
+typedef struct Formats
+{
+	pg_tz *zone;
+	int date_style;
+	int date_order;
+	int interval_style;
+	int float_digits;
+	int bytea_format;
+} Formats;
+
+typedef struct TextConversion
+{
+	Oid type;
+	int32 typmod;
+	Datum input;
+} TextConversion;
+
+static Formats
+swap_formats(Formats wanted)
+{
+	Formats former = {session_timezone, DateStyle,			DateOrder,
+					  IntervalStyle,	extra_float_digits, bytea_output};
+
+	session_timezone = wanted.zone;
+	DateStyle = wanted.date_style;
+	DateOrder = wanted.date_order;
+	IntervalStyle = wanted.interval_style;
+	extra_float_digits = wanted.float_digits;
+	bytea_output = wanted.bytea_format;
+	return former;
+}
+
+/*
+ * Runs a conversion under the server's stock formats.  The variables are set directly: this happens
+ * for each value, perhaps in a worker or on a segment, and the user's views and triggers, which run
+ * in between, must keep the connection's settings.
+ */
+Datum
+with_fixed_formats(pg_tz *zone, Conversion convert, void *state)
+{
+	Formats fixed = {zone, USE_ISO_DATES, DATEORDER_YMD, INTSTYLE_POSTGRES, 1, BYTEA_OUTPUT_HEX};
+	Formats former = swap_formats(fixed);
+	Datum result;
+
+	PG_TRY();
+	{
+		result = convert(state);
+	}
+	PG_CATCH();
+	{
+		swap_formats(former);
+		PG_RE_THROW();
+	}
+	PG_END_TRY();
+	swap_formats(former);
+	return result;
+}
+
+static Datum
+call_input_function(void *state)
+{
+	TextConversion *conversion = state;
+	Oid function;
+	Oid parameter;
+
+	getTypeInputInfo(conversion->type, &function, &parameter);
+	return OidInputFunctionCall(function, DatumGetCString(conversion->input), parameter,
+								conversion->typmod);
+}
+
+Datum
+value_from_text(const char *text, Oid type, int32 typmod, pg_tz *zone)
+{
+	TextConversion conversion = {type, typmod, CStringGetDatum(text)};
+
+	return with_fixed_formats(zone, call_input_function, &conversion);
+}
+
+static Datum
+call_output_function(void *state)
+{
+	TextConversion *conversion = state;
+	Oid function;
+	bool is_varlena;
+
+	getTypeOutputInfo(conversion->type, &function, &is_varlena);
+	return CStringGetDatum(OidOutputFunctionCall(function, conversion->input));
+}
+
+char *
+value_to_text(Datum value, Oid type, pg_tz *zone)
+{
+	TextConversion conversion = {type, -1, value};
+
+	return DatumGetCString(with_fixed_formats(zone, call_output_function, &conversion));
+}
+
+/* "(id, region)=(1, north)", as the server words it. */
+char *
+describe_key(List *columns, const Datum *values, const bool *nulls, pg_tz *zone)
+{
+	List *texts = NIL;
+	ListCell *cell;
+
+	foreach(cell, columns)
+	{
+		int i = list_length(texts);
+		Oid type = ((Column *) lfirst(cell))->type;
+
+		texts = lappend(texts, nulls[i] ? "null" : value_to_text(values[i], type, zone));
+	}
+	return psprintf("(%s)=(%s)", sql_identifiers(column_names(columns)), sql_list(texts));
+}
+
+JsonWriter *
+json_writer(List *columns, pg_tz *zone)
+{
+	JsonWriter *writer = palloc0(sizeof(JsonWriter));
+	List *arguments = list_make1(makeNullConst(RECORDOID, -1, InvalidOid));
+	AttrNumber number = 0;
+	ListCell *cell;
+
+	writer->zone = zone;
+	writer->columns = CreateTemplateTupleDesc(list_length(columns));
+	foreach(cell, columns)
+	{
+		Column *column = lfirst(cell);
+
+		TupleDescInitEntry(writer->columns, ++number, column->name, column->type, -1, 0);
+	}
+	BlessTupleDesc(writer->columns);
+
+	/* to_jsonb learns its argument's type from the call's expression. */
+	fmgr_info(F_TO_JSONB, &writer->to_jsonb);
+	fmgr_info_set_expr((Node *) makeFuncExpr(F_TO_JSONB, JSONBOID, arguments, InvalidOid,
+											 InvalidOid, COERCE_EXPLICIT_CALL),
+					   &writer->to_jsonb);
+	return writer;
+}
+
+static Datum
+call_to_jsonb(void *state)
+{
+	JsonWriter *writer = state;
+
+	return FunctionCall1(&writer->to_jsonb, writer->record);
+}
+
+Datum
+write_json(JsonWriter *writer, Datum *values, bool *nulls)
+{
+	writer->record = HeapTupleGetDatum(heap_form_tuple(writer->columns, values, nulls));
+	return with_fixed_formats(writer->zone, call_to_jsonb, writer);
+}
+
+/* Are both NULL, or the same bytes once detoasted? */
+bool
+same_image(Datum left, bool left_null, Datum right, bool right_null, int16 length, bool by_value)
+{
+	if (left_null || right_null)
+		return left_null && right_null;
+	return datum_image_eq(left, right, by_value, length);
+}
+
+Datum
+zipper_same_image(PG_FUNCTION_ARGS)
+{
+	TypeCacheEntry *type = fcinfo->flinfo->fn_extra;
+
+	if (type == NULL)
+		fcinfo->flinfo->fn_extra = type =
+			lookup_type_cache(get_fn_expr_argtype(fcinfo->flinfo, 0), 0);
+	PG_RETURN_BOOL(same_image(PG_GETARG_DATUM(0), PG_ARGISNULL(0), PG_GETARG_DATUM(1),
+							  PG_ARGISNULL(1), type->typlen, type->typbyval));
+}
