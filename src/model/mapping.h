@@ -1,0 +1,46 @@
+/*
+ * mapping.h
+ *		Which column of a source feeds which column of a history.
+ */
+#ifndef ZIPPER_MAPPING_H
+#define ZIPPER_MAPPING_H
+
+#include "model/history.h"
+
+/* A column of the history that a merge writes */
+typedef struct Field
+{
+	char *alias; /* its name in generated queries, where the user's names could clash */
+	Column *target;
+	Column *source; /* NULL if the source has lost it */
+	bool is_new;	/* the history has yet to get this column */
+} Field;
+
+typedef struct Mapping
+{
+	/* Lists of Fields; "all" is the other four, in this order */
+	List *key;
+	List *tracked;
+	List *overwritten;
+	List *ignored;
+	List *all;
+
+	/* Columns of the source that steer the merge, or NULL */
+	Table *source;
+	DayColumn *date;
+	DayColumn *own_start;
+	DayColumn *own_end;
+	Column *operation;
+	List *order;
+} Mapping;
+
+extern Mapping *map_source(const History *history, Table *source, const Settings *options);
+extern Mapping *map_history_to_itself(const History *history);
+extern List *steering_columns(const Table *source, const Settings *options);
+extern void check_ignored_names(const History *history, const Table *source);
+
+extern List *fields_joined(List *first, List *second);
+extern List *field_targets(List *fields);
+extern char *sql_fields(const char *alias, List *fields);
+
+#endif
