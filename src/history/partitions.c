@@ -1,0 +1,159 @@
+/*
+ * partitions.c
+ *		Partitions by month or year of the end date, with the open rows apart.
+ *
+ * An open end that sorts last has the last range.  Any other, such as NULL, has a list partition,
+ * and the ranges lie one level down, in the default partition beside it.  The open rows cannot be
+ * the default partition of the ranges: attaching a range would then lock out their readers.
+ */
+#include "postgres.h"
+
+#include "access/relation.h"
+#include "catalog/partition.h"
+#include "commands/defrem.h"
+#include "partitioning/partbounds.h"
+#include "partitioning/partdesc.h"
+#include "utils/datetime.h"
+#include "utils/lsyscache.h"
+#include "utils/partcache.h"
+#include "utils/rel.h"
+
+#include "db/compat.h"
+#include "db/greenplum.h"
+#include "db/query.h"
+#include "db/rights.h"
+#include "db/sqltext.h"
+#include "history/partitions.h"
+
+char *
+sql_partition_clause(const Period *period)
+{
+	return psprintf("PARTITION BY %s (%s)", period->open_sorts_last ? "RANGE" : "LIST",
+					quote_identifier(period->end.column->name));
+}
+
+/* Made apart and then attached, which unlike PARTITION OF does not wait for readers. */
+static void
+attach_partition(const History *history, Oid parent, const char *suffix, const char *bound,
+				 const char *own_partitioning)
+{
+	const Table *table = history->table;
+	FormerRole former = become_table_owner(table);
+	char *name = quote_qualified_identifier(
+		get_namespace_name(table->schema),
+		ChooseRelationName(table->name, NULL, suffix, table->schema, false));
+
+	query_utility(psprintf("CREATE TABLE %s (LIKE %s INCLUDING DEFAULTS INCLUDING CONSTRAINTS"
+						   " INCLUDING GENERATED INCLUDING STORAGE) %s %s",
+						   name, sql_relation(parent), own_partitioning,
+						   greenplum_distributed_like(parent)));
+	hand_to_table_owner(table, psprintf("TABLE %s", name));
+	query_utility(
+		psprintf("ALTER TABLE %s ATTACH PARTITION %s %s", sql_relation(parent), name, bound));
+	resume_role(former);
+}
+
+void
+create_open_partition(const History *history)
+{
+	const Period *period = &history->period;
+	Period ranges = {.end = period->end, .open_sorts_last = true};
+	char *open_end = sql_end_value(period, NO_LATER_DAY);
+	Oid relid = history->table->relid;
+
+	if (period->open_sorts_last)
+		attach_partition(history, relid, "open",
+						 psprintf("FOR VALUES FROM (%s) TO (MAXVALUE)", open_end), "");
+	else
+	{
+		attach_partition(history, relid, "open", psprintf("FOR VALUES IN (%s)", open_end), "");
+		attach_partition(history, relid, "closed", "DEFAULT", sql_partition_clause(&ranges));
+	}
+}
+
+static bool
+is_ranged_by(Oid relid, const char *column)
+{
+	Relation relation = relation_open(relid, AccessShareLock);
+	PartitionKey key = RelationGetPartitionKey(relation);
+	bool result = key != NULL && key->strategy == PARTITION_STRATEGY_RANGE && key->partnatts == 1 &&
+				  key->partattrs[0] == get_attnum(relid, column);
+
+	relation_close(relation, NoLock);
+	return result;
+}
+
+static Oid
+parent_of_ranges(const History *history)
+{
+	const char *end = history->period.end.column->name;
+	Oid relid = history->table->relid;
+
+	if (!is_ranged_by(relid, end))
+		relid = get_default_partition_oid(relid);
+	if (!OidIsValid(relid) || !is_ranged_by(relid, end))
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				 errmsg("history \"%s\" is not partitioned by ranges of \"%s\"",
+						history->table->name, end),
+				 errhint("Leave partition_by unset, or make a new history with zipper_create.")));
+	return relid;
+}
+
+void
+require_partitions_by_end(const History *history)
+{
+	if (setting_value(&history->settings, SETTING_PARTITION_BY) != NULL)
+		parent_of_ranges(history);
+}
+
+static bool
+has_place_for(Oid parent, const char *value)
+{
+	Datum datum = query_first_row(psprintf("SELECT %s", value), NULL)->tts_values[0];
+	Relation relation = relation_open(parent, NoLock);
+	PartitionKey key = RelationGetPartitionKey(relation);
+	PartitionBoundInfo bounds = RelationGetPartitionDesc(relation, true)->boundinfo;
+	bool found = bounds != NULL && partition_bound_has_default(bounds);
+
+	if (bounds != NULL && !found)
+	{
+		bool is_equal;
+		int below = partition_range_datum_bsearch(key->partsupfunc, key->partcollation, bounds, 1,
+												  &datum, &is_equal);
+
+		found = bounds->indexes[below + 1] >= 0;
+	}
+	relation_close(relation, NoLock);
+	return found;
+}
+
+/* Makes room for versions that are valid until this day, if partition_by is set. */
+void
+provide_partition(const History *history, DateADT until)
+{
+	const Period *period = &history->period;
+	bool by_year = setting_is(&history->settings, SETTING_PARTITION_BY, "year");
+	DateADT first;
+	DateADT next;
+	Oid parent;
+	int year;
+	int month;
+	int day;
+
+	if (setting_value(&history->settings, SETTING_PARTITION_BY) == NULL)
+		return;
+	parent = parent_of_ranges(history);
+	if (has_place_for(parent, sql_end_value(period, until)))
+		return;
+
+	j2date(until - period->inclusive + POSTGRES_EPOCH_JDATE, &year, &month, &day);
+	first = make_day(year, by_year ? 1 : month, 1);
+	next = by_year || month == MONTHS_PER_YEAR ? make_day(year + 1, 1, 1)
+											   : make_day(year, month + 1, 1);
+	attach_partition(
+		history, parent, by_year ? psprintf("%04d", year) : psprintf("%04d%02d", year, month),
+		psprintf("FOR VALUES FROM (%s) TO (%s)", sql_spell_day(&period->end, sql_day(first)),
+				 sql_spell_day(&period->end, sql_day(Min(next, period->last_day + 1)))),
+		"");
+}

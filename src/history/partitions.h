@@ -1,0 +1,15 @@
+/*
+ * partitions.h
+ *		Partitions by month or year of the end date, with the open rows apart.
+ */
+#ifndef ZIPPER_PARTITIONS_H
+#define ZIPPER_PARTITIONS_H
+
+#include "model/history.h"
+
+extern char *sql_partition_clause(const Period *period);
+extern void create_open_partition(const History *history);
+extern void require_partitions_by_end(const History *history);
+extern void provide_partition(const History *history, DateADT until);
+
+#endif

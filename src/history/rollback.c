@@ -1,0 +1,82 @@
+/*
+ * rollback.c
+ *		Undoes the loads after a date.
+ */
+#include "postgres.h"
+
+#include "db/query.h"
+#include "db/sqltext.h"
+#include "history/rollback.h"
+
+/* Later loads can be repeated from their sources; these usually cannot. */
+static void
+require_force(const History *history, DateADT keep_through)
+{
+	const Log *log = history->log;
+
+	if (keep_through < log->days[0].day)
+		ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+						log->adopted_through != NO_EARLIER_DAY
+							? errmsg("rolling \"%s\" back to %s would undo rows adopted through %s",
+									 history->table->name, day_text(keep_through),
+									 day_text(log->adopted_through))
+							: errmsg("rolling \"%s\" back to %s would undo its first load, of %s",
+									 history->table->name, day_text(keep_through),
+									 day_text(log->days[0].day)),
+						errhint("Check the date, and pass force => true if it is right.")));
+}
+
+static int64
+remove_later_versions(const History *history, const char *kept_day)
+{
+	const Period *period = &history->period;
+
+	/* The second condition follows from the first, and prunes partitions. */
+	return (int64) query_write(psprintf("DELETE FROM %s h WHERE NOT %s AND %s", history->table->sql,
+										sql_starts_by(period, "h", kept_day),
+										sql_lasts_through(period, "h", kept_day)),
+							   NULL, PLAN_FREELY);
+}
+
+static int64
+reopen_versions(const History *history, const char *kept_day)
+{
+	const Period *period = &history->period;
+
+	return (int64) query_write(
+		psprintf("UPDATE %s h SET %s WHERE %s AND %s", history->table->sql,
+				 sql_set_end(history, sql_end_value(period, NO_LATER_DAY), "true"),
+				 sql_lasts_through(period, "h", kept_day), sql_is_closed(period, "h")),
+		NULL, PLAN_FREELY);
+}
+
+static void
+move_adoption_back(const History *history, DateADT keep_through)
+{
+	if (has_rows(history->table, "true"))
+		log_adoption(history->log, keep_through,
+					 query_number(psprintf("SELECT pg_catalog.count(*) FROM %s h WHERE %s",
+										   history->table->sql, sql_is_open(&history->period, "h")),
+								  NULL));
+}
+
+Undone
+roll_back(const History *history, DateADT keep_through, bool force)
+{
+	Log *log = history->log;
+	char *kept_day = sql_day(Max(keep_through, history->period.first_day));
+	Undone undone = {0, 0};
+
+	if (keep_through >= log_latest_day(log))
+		return undone;
+	if (!force)
+		require_force(history, keep_through);
+
+	undone.removed = remove_later_versions(history, kept_day);
+	undone.reopened = reopen_versions(history, kept_day);
+
+	log_rollback(log, keep_through);
+	if (keep_through < log->adopted_through)
+		move_adoption_back(history, keep_through);
+	return undone;
+}

@@ -1,0 +1,25 @@
+/*
+ * survey.h
+ *		Reads a table's conventions from its rows.
+ */
+#ifndef ZIPPER_SURVEY_H
+#define ZIPPER_SURVEY_H
+
+#include "history/chains.h"
+
+typedef enum Caution
+{
+	REFUSE_DOUBT,	/* and settings that the rows contradict */
+	TRUST_SETTINGS, /* but refuse doubt about those not given */
+	GUESS_FREELY	/* nothing will be written */
+} Caution;
+
+typedef struct Survey
+{
+	History *history;
+	ChainSummary chains;
+} Survey;
+
+extern Survey survey_rows(Table *table, Log *log, const Settings *given, Caution caution);
+
+#endif
