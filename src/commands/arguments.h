@@ -1,0 +1,32 @@
+/*
+ * arguments.h
+ *		Reads the arguments of a SQL call by their names.
+ */
+#ifndef ZIPPER_ARGUMENTS_H
+#define ZIPPER_ARGUMENTS_H
+
+#include "fmgr.h"
+#include "nodes/primnodes.h"
+
+#include "merge/request.h"
+
+typedef struct Call
+{
+	FunctionCallInfo fcinfo;
+	char *name;
+	char **argument_names;
+	Oid *argument_types;
+} Call;
+
+extern Call begin_call(FunctionCallInfo fcinfo);
+
+extern bool is_given(const Call *call, const char *name);
+extern Oid table_argument(const Call *call, const char *name);
+extern DateADT day_argument(const Call *call, const char *name);
+extern RangeVar *name_argument(const Call *call, const char *name);
+extern bool flag_argument(const Call *call, const char *name);
+extern char *text_argument(const Call *call, const char *name);
+extern Settings settings_arguments(const Call *call);
+extern MergeRequest merge_arguments(const Call *call);
+
+#endif

@@ -1,0 +1,52 @@
+/*
+ * register.c
+ *		zipper_register and zipper_unregister: adopt a table, change its settings, or forget it.
+ */
+#include "postgres.h"
+
+#include "commands/arguments.h"
+#include "history/adopt.h"
+#include "history/open.h"
+#include "history/partitions.h"
+#include "history/views.h"
+
+PG_FUNCTION_INFO_V1(zipper_register);
+PG_FUNCTION_INFO_V1(zipper_unregister);
+
+Datum
+zipper_register(PG_FUNCTION_ARGS)
+{
+	Call call = begin_call(fcinfo);
+	Settings given = settings_arguments(&call);
+	Table *table = open_history_table(table_argument(&call, "history"), USE_TO_ADMINISTER);
+	Table *source = NULL;
+	History *history;
+
+	if (is_given(&call, "source"))
+		source = open_source_table(table_argument(&call, "source"), table->relid);
+	history = register_history(table, begin_reading(table, USE_TO_ADMINISTER), &given, source,
+							   flag_argument(&call, "force"));
+
+	check_mode(&history->settings);
+	if (source != NULL)
+		steering_columns(source, &history->settings);
+	if (source != NULL || given.values[SETTING_IGNORE_COLUMNS] != NULL)
+		check_ignored_names(history, source);
+	require_partitions_by_end(history);
+	refresh_helpers(history);
+	end_reading();
+	PG_RETURN_VOID();
+}
+
+Datum
+zipper_unregister(PG_FUNCTION_ARGS)
+{
+	Call call = begin_call(fcinfo);
+	Table *table = open_history_table(table_argument(&call, "history"), USE_TO_ADMINISTER);
+	Log *log = begin_reading(table, USE_TO_ADMINISTER);
+
+	require_registered(table, log);
+	log_unregister(log);
+	end_reading();
+	PG_RETURN_VOID();
+}
