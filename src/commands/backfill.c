@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "nodes/parsenodes.h"
+
 #include "commands/arguments.h"
 #include "merge/backfill.h"
 
