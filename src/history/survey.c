@@ -157,10 +157,10 @@ read_open_end(const History *history, Settings *settings, Caution caution)
 		settings->values[SETTING_OPEN_END] = linitial(ends.settings);
 }
 
-static int
+static char *
 describe_signs(const ChainSummary *chains)
 {
-	return errdetail(
+	return psprintf(
 		"Of its " INT64_FORMAT " closed versions, " INT64_FORMAT
 		" end just where the next starts.  There are " INT64_FORMAT
 		" signs of inclusive ends: a version that ends the day before the next, or on its own first day.",
@@ -185,7 +185,7 @@ read_inclusive(const Survey *survey, Caution caution)
 			(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			 errmsg("cannot tell whether the ends in \"%s\" are inclusive",
 					survey->history->table->name),
-			 describe_signs(chains),
+			 errdetail("%s", describe_signs(chains)),
 			 errhint(
 				 "Set end_inclusive with zipper_register: true if an end is a version's last valid day, false if it is the day after.")));
 	return !is_dbt && chains->inclusive_signs > chains->exclusive_signs;
@@ -205,7 +205,7 @@ check_inclusive(const Survey *survey)
 			(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			 errmsg("the rows of \"%s\" contradict end_inclusive %s", survey->history->table->name,
 					inclusive ? "true" : "false"),
-			 describe_signs(chains),
+			 errdetail("%s", describe_signs(chains)),
 			 errhint(
 				 "Correct end_inclusive with zipper_register, or pass force => true there if it is right.")));
 }
