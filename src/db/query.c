@@ -73,7 +73,13 @@ steer_planner(PlanStyle style)
 	if (ON_GREENPLUM)
 		set_option("optimizer", "off");
 
-	if (style == PLAN_FOR_SIFT)
+	if (style == PLAN_SCANS)
+	{
+		set_option("enable_seqscan", "on");
+		set_option("enable_indexscan", "off");
+		set_option("enable_bitmapscan", "off");
+	}
+	if (style == PLAN_FOR_SIFT || style == PLAN_SCANS)
 	{
 		set_option("max_parallel_workers_per_gather", "0");
 		set_option("cpu_index_tuple_cost", "0.1");

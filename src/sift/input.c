@@ -19,6 +19,9 @@
 #include "sift/formula.h"
 #include "sift/input.h"
 
+/* In the planner's terms, what a direct scan gets through while an index yields one row */
+#define FED_ROW_COST 30
+
 /* Checks privileges here, since neither a direct scan nor a Greenplum segment would. */
 Input *
 input_plan(Side side, const char *query, QueryEnvironment *stages)
@@ -32,6 +35,37 @@ input_plan(Side side, const char *query, QueryEnvironment *stages)
 	input->columns = ExecCleanTypeFromTL(input->plan->planTree->targetlist);
 	check_plan_permissions(input->plan);
 	return input;
+}
+
+static bool
+reads_by_index(const Plan *plan)
+{
+	ListCell *cell;
+
+	if (!IsA(plan, Append))
+		return IsA(plan, IndexScan) || IsA(plan, IndexOnlyScan) || IsA(plan, BitmapHeapScan);
+	foreach(cell, ((const Append *) plan)->appendplans)
+	{
+		if (reads_by_index(lfirst(cell)))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Where it has no statistics, as after a first load or on a Greenplum segment, the planner expects
+ * few versions to be open and takes an index.  The size of the other side is the better guide.
+ */
+void
+input_reconsider_index(Input *input, double expected_rows)
+{
+	PlannedStmt *scans;
+
+	if (!reads_by_index(input->plan->planTree))
+		return;
+	scans = query_plan(input->query, input->stages, PLAN_SCANS);
+	if (scans->planTree->total_cost <= expected_rows * FED_ROW_COST * cpu_tuple_cost)
+		input->plan = scans;
 }
 
 /* A row that passes is evaluated again, and must come out the same. */

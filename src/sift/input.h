@@ -57,6 +57,7 @@ leaf_locate(Address address, ItemPointer tuple)
 }
 
 extern Input *input_plan(Side side, const char *query, QueryEnvironment *stages);
+extern void input_reconsider_index(Input *input, double expected_rows);
 extern void input_open_leaves(Input *input, int flag_column);
 extern void input_close_leaves(Input *input);
 extern void inputs_check_shape(Input *const *inputs, int key_columns, int compared_columns);

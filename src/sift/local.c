@@ -53,13 +53,14 @@ is_direct(const Input *input)
 static void
 begin_sift(Sift *sift, const SiftRequest *request)
 {
-	double expected_rows = 0;
+	double expected_rows = Max(sift->inputs[SIDE_SOURCE]->plan->planTree->plan_rows,
+							   sift->inputs[SIDE_VERSIONS]->plan->planTree->plan_rows);
 
 	sift->recipe = recipe_draw(request->key_columns, request->compared_columns);
 	for (int side = 0; side < SIDES; side++)
 	{
+		input_reconsider_index(sift->inputs[side], expected_rows);
 		input_open_leaves(sift->inputs[side], sift->recipe.flag_column);
-		expected_rows = Max(expected_rows, sift->inputs[side]->plan->planTree->plan_rows);
 	}
 	sift->fingerprinter = fingerprinter_create(&sift->recipe, sift->inputs[SIDE_VERSIONS]->columns);
 	sift->store = store_create(memory_share(sift, STORE_SHARE));

@@ -41,7 +41,7 @@ typedef struct Scanner
 	HeapTupleHeader tuples[BATCH_ROWS];
 } Scanner;
 
-/* A column after the flag is of no use here, except that its expression may refuse a row. */
+/* A column after the flag is of no use here, except that a cast may refuse a row of the source. */
 static void
 prepare_columns(Scanner *scanner)
 {
@@ -55,7 +55,8 @@ prepare_columns(Scanner *scanner)
 		int index = column->resno - 1;
 		Formula *formula;
 
-		if (index > flag_column && IsA(without_relabeling(column->expr), Var))
+		if (index > flag_column &&
+			(scanner->leaf->side == SIDE_VERSIONS || IsA(without_relabeling(column->expr), Var)))
 			continue;
 		formula = formula_create(column->expr, scanner->deformer);
 		if (index <= flag_column)
