@@ -100,13 +100,6 @@ parent_of_ranges(const History *history)
 	return relid;
 }
 
-void
-require_partitions_by_end(const History *history)
-{
-	if (setting_value(&history->settings, SETTING_PARTITION_BY) != NULL)
-		parent_of_ranges(history);
-}
-
 static bool
 has_place_for(Oid parent, const char *value)
 {
@@ -126,6 +119,26 @@ has_place_for(Oid parent, const char *value)
 	}
 	relation_close(relation, NoLock);
 	return found;
+}
+
+/* A table that a user has partitioned may still lack a place for the open rows. */
+void
+require_partitions_by_end(const History *history)
+{
+	const Period *period = &history->period;
+	Oid relid = history->table->relid;
+
+	if (setting_value(&history->settings, SETTING_PARTITION_BY) == NULL ||
+		parent_of_ranges(history) != relid || OidIsValid(get_default_partition_oid(relid)))
+		return;
+	if (period->open_end == NULL)
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				 errmsg("no range of history \"%s\" can hold the NULL end of an open row",
+						history->table->name),
+				 errhint("Choose another open_end, or make a new history with zipper_create.")));
+	if (period->open_sorts_last && !has_place_for(relid, sql_end_value(period, NO_LATER_DAY)))
+		create_open_partition(history);
 }
 
 /* Makes room for versions that are valid until this day, if partition_by is set. */
