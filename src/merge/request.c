@@ -87,6 +87,9 @@ begin_merge(const MergeRequest *request, bool writes)
 	next = log_day_after(merge->history->log, request->day);
 	merge->day = request->day;
 	merge->until = next ? next->day : NO_LATER_DAY;
+	/* Adopted rows may change on any day. */
+	if (merge->day < merge->history->log->adopted_through)
+		merge->until = merge->day + 1;
 	merge->staging = begin_staging(merge);
 	return merge;
 }
