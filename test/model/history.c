@@ -48,6 +48,8 @@ create_by_hand(PGconn *connection, const Layout *layout)
 {
 	const Period *period = &layout->period;
 	const char *type = period->spelling->type;
+	/* No range holds NULL. */
+	bool needs_list = layout->partition_by && strcmp(period->spelling->open_end, "null") == 0;
 	const char *sql = text("CREATE TABLE history (%s, %s %s, %s %s",
 						   column_definitions(layout, layout->in_history, false),
 						   period->start_column, type, period->end_column, type);
@@ -61,10 +63,18 @@ create_by_hand(PGconn *connection, const Layout *layout)
 			   chance(50) ? "bigserial" : "bigint GENERATED ALWAYS AS IDENTITY");
 	append(&sql, "", ")");
 	if (layout->partition_by)
-		append(&sql, " ", "PARTITION BY RANGE (%s)", period->end_column);
+		append(&sql, " ", "PARTITION BY %s (%s)", needs_list ? "LIST" : "RANGE",
+			   period->end_column);
 	if (layout->greenplum)
 		append(&sql, " ", "USING %s DISTRIBUTED %s", layout->storage,
 			   is_append_optimized(layout) && chance(25) ? "RANDOMLY" : "BY (id)");
+	if (needs_list)
+	{
+		append(&sql, "; ", "CREATE TABLE open_rows PARTITION OF history FOR VALUES IN (NULL)");
+		append(&sql, "; ",
+			   "CREATE TABLE closed_rows PARTITION OF history DEFAULT PARTITION BY RANGE (%s)",
+			   period->end_column);
+	}
 	execute(connection, sql);
 	execute(connection,
 			text("SELECT zipper_register('history', %s), zipper_create_views('history')",
@@ -104,29 +114,41 @@ create_history(PGconn *connection, const Layout *layout)
 
 /* Only an inclusive row can end on the day it starts, only an exclusive one as the next starts. */
 static bool
-proves_bound(const Period *period, const Chain *chain, int i)
+proves_bound(const Period *period, const Version *version, const Version *next)
 {
-	const Version *version = &chain->versions[i];
-
 	if (period->end_inclusive)
 		return version->end == version->start + 1;
-	return i + 1 < chain->length && version->end == version[1].start;
+	return next != NULL && version->end == next->start;
+}
+
+/* Exclusive ends around a gap of one day look like inclusive ones that touch. */
+static bool
+misleads(const Period *period, const Version *version, const Version *next)
+{
+	return !period->end_inclusive && next != NULL && version->end == next->start - 1;
 }
 
 void
 adopt_history(PGconn *connection, const Model *model)
 {
+	const Period *period = &model->layout->period;
 	bool shows_open_end = false;
 	bool shows_bound = false;
+	bool in_doubt = false;
 
 	for (const Chain *chain = model->chains; chain < model->chains + MAX_KEYS; chain++)
 		for (int i = 0; i < chain->length; i++)
 		{
-			shows_open_end |= chain->versions[i].end == FOREVER;
-			shows_bound |= proves_bound(&model->layout->period, chain, i);
+			const Version *version = &chain->versions[i];
+			const Version *next = i + 1 < chain->length ? version + 1 : NULL;
+
+			shows_open_end |= version->end == FOREVER;
+			shows_bound |= proves_bound(period, version, next);
+			in_doubt |= misleads(period, version, next);
 		}
 	execute(connection, "SELECT zipper_unregister('history')");
 	execute(connection,
-			text("SELECT zipper_register('history', %s), zipper_create_views('history')",
-				 settings_sql(model->layout, !shows_open_end, !shows_bound)));
+			text("SELECT zipper_register('history', %s%s), zipper_create_views('history')",
+				 settings_sql(model->layout, !shows_open_end, !shows_bound || in_doubt),
+				 in_doubt ? ", force => true" : ""));
 }

@@ -161,22 +161,29 @@ count_changes(const Model *model, const Target *target, int day)
 	return load;
 }
 
+static int
+keys_on(const Model *model, int day)
+{
+	int count = 0;
+
+	for (int key = 0; key < MAX_KEYS; key++)
+		count += content_on(&model->chains[key], day) != NULL;
+	return count;
+}
+
+/* The day before shows the previous load's keys; where it has none, the day's own must do. */
 static bool
 is_mass_delete(const Model *model, const Call *call, const Target *target, const Load *load)
 {
-	int previous = previous_loaded_day(model, load->day);
+	int yardstick = keys_on(model, load->day - 1) > 0 ? load->day - 1 : load->day;
 	double ratio = call->max_delete_ratio;
-	int held = 0;
+	int held = keys_on(model, yardstick);
 	int lacking = 0;
 
 	if (load->mode != SNAPSHOT || load->deleted == 0)
 		return false;
 	for (int key = 0; key < MAX_KEYS; key++)
-		if (content_on(&model->chains[key], previous == NO_DAY ? load->day : previous))
-		{
-			held++;
-			lacking += target->contents[key] == NULL;
-		}
+		lacking += content_on(&model->chains[key], yardstick) && !target->contents[key];
 
 	if (ratio == NO_RATIO)
 		ratio = model->layout->stored_ratio;
