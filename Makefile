@@ -27,7 +27,7 @@ DATA := $(patsubst %,sql/%.sql,$(call stems,sql/zipper--*.sql))
 PG_CPPFLAGS = -I$(root)/src -DZIPPER_VERSION='"$(ZIPPER_VERSION)"'
 PG_CFLAGS = -MMD -MP
 # Before PostgreSQL 16 all libraries share one namespace, where another's find_column could win.
-SHLIB_LINK = $(if $(filter linux,$(PORTNAME)),-Xlinker -Bsymbolic-functions)
+SHLIB_LINK += $(if $(filter linux,$(PORTNAME)),-Xlinker -Bsymbolic-functions)
 
 FAMILY := $(if $(wildcard $(shell $(PG_CONFIG) --includedir-server)/cdb/cdbvars.h),greenplum,postgres)
 REGRESS_SKIPPED := $(filter-out $(FAMILY)_%,$(call stems,sql/greenplum_*.sql sql/postgres_*.sql))

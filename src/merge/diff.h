@@ -10,6 +10,6 @@
 
 /* The result's columns are action, key, changed_columns, old_row and new_row. */
 extern void diff_day(const MergeRequest *request, ResultSet *result);
-extern void diff_dates(Oid history, DateADT from_day, DateADT to_day, ResultSet *result);
+extern void diff_dates(Oid relid, DateADT from_day, DateADT to_day, ResultSet *result);
 
 #endif

@@ -136,7 +136,7 @@ note_day(Log *log, const Entry *entry)
 	int position = day_position(log, entry->day);
 	LoadedDay *day;
 
-	if (log_day(log, entry->day) == NULL)
+	if (position == log->day_count || log->days[position].day != entry->day)
 	{
 		if (log->day_count == log->day_capacity)
 		{

@@ -130,6 +130,7 @@ read_word(const char *bytes, int length)
 	Datum aligned;
 
 	memcpy(&aligned, bytes, length);
+	/* NOLINTNEXTLINE: only for a type passed by reference would the macro return the address. */
 	return fetch_att(&aligned, true, length);
 }
 

@@ -10,7 +10,7 @@
 #include "nodes/memnodes.h"
 #include "utils/memutils.h"
 
-extern void __asan_poison_memory_region(const volatile void *address, size_t size); /* NOLINT */
+extern void __asan_poison_memory_region(const volatile void *address, size_t size);
 
 #define OWN_BLOCK_SIZE (ALLOCSET_SEPARATE_THRESHOLD + 1)
 
