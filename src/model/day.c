@@ -38,12 +38,14 @@ spelling_of_type(Oid type, const char *pattern, Spelling *spelling)
 	return true;
 }
 
-/* The pattern matters only for text, which is dashed unless it says otherwise. */
+/* The pattern matters only for text.  With none, text is dashed if it has room for that. */
 DayColumn
 day_column(const Table *table, const Column *column, const char *pattern, pg_tz *zone)
 {
 	DayColumn result = {.column = column, .zone = zone};
 
+	if (pattern == NULL && column->typmod == (int32) strlen(COMPACT_PATTERN) + VARHDRSZ)
+		pattern = COMPACT_PATTERN;
 	if (!spelling_of_type(column->type, pattern, &result.spelling))
 		ereport(ERROR,
 				(errcode(ERRCODE_DATATYPE_MISMATCH),
