@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "access/hash.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_proc.h"
@@ -79,10 +80,22 @@ find_helper(const Table *table, Helper helper)
 						  table->owner);
 }
 
+/* A name that must be cut gets a hash of the whole, as another table's may begin alike. */
+static char *
+suffixed_name(const Table *table, const char *suffix)
+{
+	int length = strlen(table->name);
+
+	if (length + 1 + strlen(suffix) >= NAMEDATALEN)
+		suffix = psprintf("%08x_%s",
+						  DatumGetUInt32(hash_any((unsigned char *) table->name, length)), suffix);
+	return makeObjectName(table->name, NULL, suffix);
+}
+
 static char *
 helper_name(const Table *table, Helper helper)
 {
-	return makeObjectName(table->name, NULL, helpers[helper].suffix);
+	return suffixed_name(table, helpers[helper].suffix);
 }
 
 static char *
@@ -377,12 +390,16 @@ Oid
 create_as_of_view(const History *history, DateADT day, RangeVar *name)
 {
 	const Table *table = history->table;
+	Oid view;
 
 	if (name == NULL)
 		name = makeRangeVar(get_namespace_name(table->schema),
-							makeObjectName(table->name, NULL, without_dashes(day_text(day))), -1);
+							suffixed_name(table, without_dashes(day_text(day))), -1);
 	query_utility(psprintf("CREATE VIEW %s AS SELECT * FROM %s h WHERE %s",
 						   quote_qualified_identifier(name->schemaname, name->relname), table->sql,
 						   sql_valid_on(&history->period, "h", day)));
-	return RangeVarGetRelid(name, NoLock, false);
+	view = RangeVarGetRelid(name, NoLock, false);
+	query_utility(psprintf("COMMENT ON VIEW %s IS 'zipper: the versions that are valid on %s'",
+						   sql_relation(view), day_text(day)));
+	return view;
 }
