@@ -24,6 +24,8 @@
 
 PG_FUNCTION_INFO_V1(zipper_lossless_cast);
 
+#define MISFIT_HINT "Widen the history's column, or cast the value in a view of the source."
+
 /* The arguments of zipper_internal.lossless_cast */
 enum
 {
@@ -185,6 +187,9 @@ name_value_being_cast(void *state)
 
 	errcontext("casting value \"%s\" of column \"%s\"",
 			   value_to_text(cast->value, cast->from_type, cast->zone), cast->column_name);
+	/* Many clients leave out the context. */
+	if (ERRCODE_TO_CATEGORY(geterrcode()) == ERRCODE_DATA_EXCEPTION)
+		errhint("The value is in column \"%s\".  " MISFIT_HINT, cast->column_name);
 }
 
 static Datum
@@ -201,16 +206,15 @@ cast_there_and_back(void *state)
 	error_context_stack = context.previous;
 
 	if (!survived)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_DATA_EXCEPTION),
-			 errmsg("value \"%s\" of column \"%s\" does not fit the history's type %s",
-					value_to_text(cast->value, cast->from_type, cast->zone), cast->column_name,
-					format_type_with_typemod(cast->to_type, cast->to_typmod)),
-			 errdetail("It would be stored as \"%s\".",
-					   cast->result_is_null ? "null"
-											: value_to_text(result, cast->to_type, cast->zone)),
-			 errhint("Widen the history's column, or cast the value in a view of the source.")));
+		ereport(ERROR,
+				(errcode(ERRCODE_DATA_EXCEPTION),
+				 errmsg("value \"%s\" of column \"%s\" does not fit the history's type %s",
+						value_to_text(cast->value, cast->from_type, cast->zone), cast->column_name,
+						format_type_with_typemod(cast->to_type, cast->to_typmod)),
+				 errdetail("It would be stored as \"%s\".",
+						   cast->result_is_null ? "null"
+												: value_to_text(result, cast->to_type, cast->zone)),
+				 errhint(MISFIT_HINT)));
 	return result;
 }
 

@@ -50,6 +50,22 @@ key_of_source(const Table *source, const Settings *options)
 	return list_difference_ptr(primary_key_columns(source), steering_columns(source, options));
 }
 
+/* For a hint.  A surrogate would make every version a key of its own. */
+static const char *
+likely_key_name(const Table *table)
+{
+	ListCell *cell;
+
+	foreach(cell, table->columns)
+	{
+		Column *column = lfirst(cell);
+
+		if (!column->default_varies)
+			return quote_identifier(column->name);
+	}
+	return "id";
+}
+
 /* Fills in the period columns and the key, where they are not given.  The source may be NULL. */
 void
 default_from_definition(const Table *table, const Table *source, const Settings *options,
@@ -66,13 +82,12 @@ default_from_definition(const Table *table, const Table *source, const Settings 
 	if (key == NIL && source != NULL)
 		key = key_of_source(source, options);
 	if (key == NIL)
-		ereport(ERROR,
-				(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				 errmsg("cannot tell the key of history \"%s\"", table->name),
-				 errdetail("No primary key shows which columns identify a chain of versions."),
-				 errhint("Name them in this call, or once: SELECT zipper_register(%s, key => %s).",
-						 quote_literal_cstr(table->sql),
-						 quote_literal_cstr(
-							 quote_identifier(((Column *) linitial(table->columns))->name)))));
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			 errmsg("cannot tell the key of history \"%s\"", table->name),
+			 errdetail("No primary key shows which columns identify a chain of versions."),
+			 errhint("Name them in this call, or once: SELECT zipper_register(%s, key => %s).",
+					 quote_literal_cstr(table->sql), quote_literal_cstr(likely_key_name(table)))));
 	setting_store_names(settings, SETTING_KEY, column_names(key));
 }

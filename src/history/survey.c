@@ -28,6 +28,7 @@ typedef struct OpenEnds
 	MemoryContext context;
 	List *settings; /* each as the open_end setting would spell it, commonest first */
 	List *descriptions;
+	char *unreadable; /* one end that is far ahead as text, but no date */
 } OpenEnds;
 
 /* The value of some row, as text, or NULL. */
@@ -64,6 +65,7 @@ note_open_end(TupleTableSlot *row, void *state)
 {
 	OpenEnds *ends = state;
 	const DayColumn *end = &ends->history->period.end;
+	int64 rows = DatumGetInt64(row->tts_values[1]);
 	MemoryContext outer;
 	Timestamp local;
 	char *value = NULL;
@@ -73,13 +75,16 @@ note_open_end(TupleTableSlot *row, void *state)
 		value = value_to_text(row->tts_values[0], readable_type(end), end->zone);
 		/* Other unreadable ends are faults. */
 		if (*value && !is_all_nines(value) && !read_local_time(end, row->tts_values[0], &local))
+		{
+			ends->unreadable = MemoryContextStrdup(ends->context, value);
 			return;
+		}
 	}
 	outer = MemoryContextSwitchTo(ends->context);
 	ends->settings = lappend(ends->settings, open_end_setting(value));
 	ends->descriptions =
-		lappend(ends->descriptions, psprintf("%s (" INT64_FORMAT " rows)", open_end_setting(value),
-											 DatumGetInt64(row->tts_values[1])));
+		lappend(ends->descriptions, psprintf("%s (" INT64_FORMAT " %s)", open_end_setting(value),
+											 rows, rows == 1 ? "row" : "rows"));
 	MemoryContextSwitchTo(outer);
 }
 
@@ -110,6 +115,14 @@ doubt_open_end(const OpenEnds *ends)
 {
 	const History *history = ends->history;
 
+	if (ends->settings == NIL && ends->unreadable != NULL)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_DATETIME_FORMAT),
+			 errmsg("cannot read the end \"%s\" in history \"%s\"", ends->unreadable,
+					history->table->name),
+			 errhint(
+				 "Spell all its dates as YYYY-MM-DD, or all as YYYYMMDD.  If this end marks open rows, set open_end to it.")));
 	ereport(ERROR,
 			(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			 errmsg("cannot tell which rows of \"%s\" are open", history->table->name),
@@ -161,9 +174,10 @@ static char *
 describe_signs(const ChainSummary *chains)
 {
 	return psprintf(
-		"Of its " INT64_FORMAT " closed versions, " INT64_FORMAT
-		" end just where the next starts.  There are " INT64_FORMAT
-		" signs of inclusive ends: a version that ends the day before the next, or on its own first day.",
+		"Closed versions: " INT64_FORMAT
+		".  Ending just where the next starts, as exclusive ones do: " INT64_FORMAT
+		".  Ending the day before the next or on their own first day, as inclusive ones do: " INT64_FORMAT
+		".",
 		chains->closed_rows, chains->exclusive_signs, chains->inclusive_signs);
 }
 

@@ -85,8 +85,9 @@ guard_past(const Merge *merge)
 			 reason ? errdetail("%s", reason) : 0,
 			 reason
 				 ? errhint(
-					   "Roll back with zipper_rollback(%s, '%s'), then merge each day again in order.",
-					   quote_literal_cstr(table->sql), day_text(merge->day - 1))
+					   "Roll back with zipper_rollback(%s, '%s'%s), then merge each day again in order.",
+					   quote_literal_cstr(table->sql), day_text(merge->day - 1),
+					   merge->day <= merge->history->log->adopted_through ? ", force => true" : "")
 				 : errhint("If the date is right, pass allow_past => true.")));
 }
 

@@ -26,6 +26,7 @@ static void
 name_open_end(void *setting)
 {
 	errcontext("reading open_end \"%s\"", (const char *) setting);
+	errhint("Set open_end to a value of the end column's type, or to 'null'.");
 }
 
 /* Reads the setting as a value of the end column, and prints that in the standard way. */
