@@ -1,0 +1,42 @@
+-- Foreign tables as sources, and as partitions that a merge must not open.
+\i test/regress/begin.sql
+
+CREATE EXTENSION file_fdw SCHEMA helper;
+CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
+CALL new_history();
+
+CREATE FOREIGN TABLE piped (id integer, v text) SERVER files OPTIONS (program 'echo 1,a; echo 2,x', format 'csv');
+SELECT * FROM zipper_merge('history', 'piped', jan(1));
+ALTER FOREIGN TABLE piped OPTIONS (SET program 'echo 1,b; echo 2,x');
+SELECT * FROM zipper_merge('history', 'piped', jan(2));  -- 0 1 0 1
+SELECT refused($$SELECT zipper_register('piped', key => 'id')$$);
+
+-- A foreign table is read once: the sequence counts the values that are parsed.
+CREATE SEQUENCE rows_read;
+CREATE DOMAIN counted AS text CHECK (nextval('rows_read') > 0);
+ALTER FOREIGN TABLE piped ALTER v TYPE counted;
+ALTER FOREIGN TABLE piped OPTIONS (SET program 'echo 1,c; echo 2,x');
+SELECT * FROM zipper_merge('history', 'piped', jan(3));  -- 0 1 0 1
+SELECT currval('rows_read');  -- 2
+
+-- date_column prunes the source's partitions: reading the other day's would fail.
+CREATE FUNCTION merge_pruned(type text, first_day text, second_day text, third_day text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    DROP TABLE IF EXISTS daily;
+    EXECUTE format('CREATE TABLE daily (id integer, v text, dt %s) PARTITION BY RANGE (dt)', type);
+    EXECUTE format('CREATE TABLE readable PARTITION OF daily FOR VALUES FROM (%L) TO (%L)', first_day, second_day);
+    EXECUTE format($sql$CREATE FOREIGN TABLE unreadable PARTITION OF daily FOR VALUES FROM (%L) TO (%L)
+                        SERVER files OPTIONS (program 'false')$sql$, second_day, third_day);
+    EXECUTE format('INSERT INTO readable VALUES (1, %L, %L)', 'a', first_day);
+    CALL new_history();
+    RETURN zipper_merge('history', 'daily', jan(1), date_column => 'dt') || ' '
+        || refused_code($call$SELECT zipper_merge('history', 'daily', jan(2), date_column => 'dt')$call$);
+END $$;
+SELECT type, merge_pruned(type, format(day, 1), format(day, 2), format(day, 3)) FROM (VALUES
+    ('date', '2024-01-0%s'), ('timestamp', '2024-01-0%s'), ('timestamptz', '2024-01-0%s'),
+    ('text', '2024-01-0%s'), ('varchar(8)', '2024010%s'), ('integer', '2024010%s')) kinds (type, day);
+
+-- Only Greenplum has kinds of storage.
+SELECT refused($$SELECT zipper_create('other', 'source', key => 'id', storage => 'ao_column')$$);
+
+\i test/regress/end.sql
