@@ -54,7 +54,14 @@
 
 #if PG_VERSION_NUM < 140000
 #include "partitioning/partdesc.h"
-#ifndef RelationGetPartitionDesc
+#if defined(GP_VERSION_NUM) && PG_VERSION_NUM < 130000
+/* Greenplum 7 fills these fields on demand, yet keeps the macros that only read them. */
+#include "utils/partcache.h"
+#undef RelationGetPartitionKey
+#undef RelationGetPartitionDesc
+#define RelationGetPartitionKey(relation) RelationRetrievePartitionKey(relation)
+#define RelationGetPartitionDesc(relation, omit_detached) RelationRetrievePartitionDesc(relation)
+#elif !defined(RelationGetPartitionDesc)
 #define RelationGetPartitionDesc(relation, omit_detached) RelationGetPartitionDesc(relation)
 #else
 #undef RelationGetPartitionDesc

@@ -72,6 +72,9 @@ sql_is_at_address(const Merge *merge, const char *stage, const char *prefix)
 		conditions = lappend(conditions, psprintf("h.ctid" OP(=) "%s.%saddress", stage, prefix));
 	if (by_address && history->table->has_children)
 		conditions = lappend(conditions, psprintf("h.tableoid" OP(=) "%s.%spart", stage, prefix));
+	/* The key settles the segment, but Greenplum's planner refuses a ctid without this column. */
+	if (by_address && ON_GREENPLUM)
+		conditions = lappend(conditions, "h.gp_segment_id" OP(>=) "0");
 	if (!by_address || ON_GREENPLUM)
 		conditions = lappend(
 			conditions, psprintf("%s AND %s" OP(=) "%s.%sstart", sql_has_key_of(merge, stage),
