@@ -14,7 +14,8 @@ CREATE VIEW found AS SELECT open_end, end_inclusive, adopted_through FROM zipper
 CALL keep('date', $$(1, 'a', jan(1), jan(3)), (1, 'b', jan(3), '2199-12-31'), (2, 'x', jan(1), '2199-12-31')$$);
 SELECT counts FROM load(5, '1:c 2:x', $$key => 'id'$$);  -- 0 1 0 1
 SELECT * FROM history ORDER BY id, start_date;
-SELECT *, loaded_days() FROM found;
+SELECT loaded_days();
+SELECT * FROM found;
 
 -- The adopted past is closed, but the days after it are not.
 SELECT refused_load(2, '1:z 2:x', 'allow_past => true');

@@ -11,7 +11,8 @@ SELECT counts FROM load(1, '1:a 2:x');
 ALTER TABLE source ALTER note SET DEFAULT 'second';
 SELECT counts FROM load(2, '1:a 2:x');  -- 0 0 0 2
 SELECT counts FROM load(3, '1:b 2:x');
-SELECT chains('history', :noted), tracked_columns FROM zipper_tables;  -- 1:a/first 1:b/second 2:x/first
+SELECT chains('history', :noted);  -- 1:a/first 1:b/second 2:x/first
+SELECT tracked_columns FROM zipper_tables;
 
 -- Nor does it keep a version from being rejoined.
 SELECT counts FROM load(3, '1:a 2:x');

@@ -31,7 +31,8 @@ SELECT * FROM zipper_merge('history', 'renamed', jan(4));  -- remark is still ig
 ALTER TABLE history DROP COLUMN "Value";
 CREATE VIEW bare AS SELECT user_id, remark FROM renamed;
 SELECT * FROM zipper_merge('history', 'bare', jan(5));
-SELECT tracked_columns, loaded_days() FROM zipper_tables;
+SELECT loaded_days();
+SELECT tracked_columns FROM zipper_tables;
 
 -- Dropping a column that a setting needs is allowed, and the next merge says what is wrong.
 ALTER TABLE history DROP COLUMN until CASCADE;

@@ -32,7 +32,8 @@ SELECT * FROM load(9, '1:a 2:x');
 SELECT * FROM load(4, '1:b 3:y', :past);  -- 1:a[1,3] 1:b[4,8] 1:a[9,∞] 2:x[1,3] 2:x[9,∞] 3:y[4,8]
 SELECT * FROM load(6, '1:b 2:x', :past);  -- 2:x[6,∞] 3:y[4,5]
 SELECT * FROM load(4, '1:a 2:x', :past);  -- 1:a[1,5] 1:b[6,8] 1:a[9,∞] 2:x[1,∞]
-SELECT loaded_days(), latest_date FROM zipper_tables;
+SELECT loaded_days();
+SELECT latest_date FROM zipper_tables;
 
 -- The mass-delete guard holds for a late day too.
 SELECT refused_load(5, '', :past);

@@ -33,7 +33,8 @@ SELECT zipper_unregister('history');
 SELECT count(*) FROM zipper_tables;
 SELECT chains(), loaded_days();
 SELECT zipper_register('history', key => 'id');
-SELECT on_new_column, date_column, adopted_through, latest_date, loaded_days() FROM zipper_tables;
+SELECT loaded_days();
+SELECT on_new_column, date_column, adopted_through, latest_date FROM zipper_tables;
 
 -- The key defaults to the history's primary key, less its period and version columns.
 CREATE TABLE by_start (id integer, shop integer, start_date date, end_date date, PRIMARY KEY (id, start_date, shop));

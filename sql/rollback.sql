@@ -9,7 +9,8 @@ SELECT * FROM load(3, '1:c 2:x');
 \pset tuples_only off
 SELECT * FROM zipper_rollback('history', jan(1));  -- 3 1
 \pset tuples_only on
-SELECT chains(), loaded_days(), latest_date FROM zipper_tables;  -- only 1:a[1,∞)
+SELECT chains(), loaded_days();  -- only 1:a[1,∞)
+SELECT latest_date FROM zipper_tables;
 
 -- The undone days are new days again.
 SELECT * FROM load(2, '1:b');
@@ -48,7 +49,8 @@ SELECT chains(), loaded_days();  -- 1:a[1,2) 1:b[2,∞) 2:x[1,∞) 3:y[1,2)
 -- Undoing the first load needs force, and leaves the table registered.
 SELECT refused($$SELECT zipper_rollback('history', jan(0))$$);
 SELECT * FROM zipper_rollback('history', jan(0), force => true);  -- 4 0
-SELECT chains(), loaded_days(), key, latest_date FROM zipper_tables;
+SELECT chains(), loaded_days();
+SELECT key, latest_date FROM zipper_tables;
 SELECT * FROM load(1, '7:q');
 
 -- What was purged stays gone.
@@ -66,9 +68,11 @@ SELECT * FROM load(7, '1:c', $$key => 'id'$$);
 SELECT * FROM zipper_rollback('history', jan(5));  -- 1 1
 SELECT refused($$SELECT zipper_rollback('history', jan(3))$$);
 SELECT * FROM zipper_rollback('history', jan(3), force => true);  -- 1 1
-SELECT chains(), adopted_through, latest_date FROM zipper_tables;  -- the 3rd, twice
+SELECT chains();
+SELECT adopted_through, latest_date FROM zipper_tables;  -- the 3rd, twice
 SELECT * FROM load(4, '1:d');
 SELECT * FROM zipper_rollback('history', jan(0), force => true);  -- 2 0
-SELECT chains(), adopted_through, latest_date FROM zipper_tables;
+SELECT chains();
+SELECT adopted_through, latest_date FROM zipper_tables;
 
 \i test/regress/end.sql

@@ -87,7 +87,8 @@ CALL new_history();
 CALL fill_source('1:a');
 SELECT * FROM zipper_merge('history', 'source', timestamp '2024-01-03 23:59:59.999');
 SELECT * FROM zipper_merge('history', 'source', current_date - interval '1 day');
-SELECT chains(), latest_date = current_date - 1 FROM zipper_tables WHERE history = 'history'::regclass;
+SELECT chains();
+SELECT latest_date = current_date - 1 FROM zipper_tables WHERE history = 'history'::regclass;
 
 -- Merges follow their transaction, with bound parameters as with literals.
 CALL new_history();

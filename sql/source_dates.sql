@@ -43,7 +43,8 @@ INSERT INTO dated VALUES (1, 'a', '2024-01-01'), (1, 'a', '2024-01-02');
 DROP TABLE history CASCADE;
 CREATE TABLE history (LIKE dated, start_date date, end_date date);
 CALL zipper_backfill('history', 'dated', 'dt', key => 'id');
-SELECT chains(), tracked_columns FROM zipper_tables;
+SELECT chains();
+SELECT tracked_columns FROM zipper_tables;
 
 -- A source's own period says on which days a row counts, with the history's end bound.  NULL is no bound.
 CREATE TABLE terms (id integer, v text, start_date date, end_date date);
