@@ -47,6 +47,9 @@
 #define VARATT_EXTERNAL_GET_EXTSIZE(pointer) ((pointer).va_extsize)
 #endif
 
+/* The early releases of 12 and 13 lose the elements' collation in hash_array_extended(). */
+#define SEEDED_ARRAY_HASH_IS_SOUND (PG_VERSION_NUM >= 140000)
+
 #if PG_VERSION_NUM < 150000
 #include "storage/shm_mq.h"
 #define shm_mq_send(queue, size, data, nowait, flush) shm_mq_send(queue, size, data, nowait)

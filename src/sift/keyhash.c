@@ -13,6 +13,7 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
+#include "db/compat.h"
 #include "sift/hashing.h"
 #include "sift/keyhash.h"
 
@@ -71,7 +72,8 @@ choose_function(KeyHasher *hasher, Oid type)
 	TypeCacheEntry *cache = lookup_type_cache(type, TYPECACHE_EQ_OPR | TYPECACHE_HASH_PROC |
 														TYPECACHE_HASH_EXTENDED_PROC);
 
-	hasher->takes_seed = OidIsValid(cache->hash_extended_proc);
+	hasher->takes_seed = OidIsValid(cache->hash_extended_proc) &&
+						 (SEEDED_ARRAY_HASH_IS_SOUND || !type_is_array(type));
 	if (!hasher->takes_seed && !OidIsValid(cache->hash_proc))
 		return KEY_UNHASHABLE;
 	fmgr_info(hasher->takes_seed ? cache->hash_extended_proc : cache->hash_proc, &hasher->function);
