@@ -78,14 +78,20 @@ loads_fit_periods(const History *history)
 }
 
 static bool
-log_records_rows(const Log *log)
+log_counts_keys(const Log *log)
 {
 	for (int i = 0; i < log->day_count; i++)
 	{
 		if (log->days[i].keys > 0)
 			return true;
 	}
-	return log->adopted_through != NO_EARLIER_DAY;
+	return false;
+}
+
+static bool
+has_same_files(const History *history)
+{
+	return history->log->storage_stamp == storage_stamp(history->table->relid);
 }
 
 bool
@@ -93,9 +99,13 @@ log_describes_rows(const History *history, bool has_any_rows)
 {
 	const Log *log = history->log;
 
-	if (!log_records_rows(log))
+	if (!log_counts_keys(log) && log->adopted_through == NO_EARLIER_DAY)
 		return !has_any_rows;
-	if (!has_any_rows)
-		return purges_deleted_keys(history) && log_latest(log)->keys == 0;
-	return log->storage_stamp == storage_stamp(history->table->relid) || loads_fit_periods(history);
+	if (has_any_rows)
+		return has_same_files(history) || loads_fit_periods(history);
+	/* After a rollback the log counts keys that later loads purged. */
+	if (purges_deleted_keys(history))
+		return log_latest(log)->keys == 0 || has_same_files(history);
+	/* Merging the last adopted day again may have removed every row. */
+	return !log_counts_keys(log) && has_same_files(history);
 }
