@@ -56,6 +56,10 @@ play_step(Client *client, Model *model)
 {
 	Call call;
 
+	/* A rewrite must not be taken for a truncation. */
+	if (chance(4))
+		execute(client->connection, "VACUUM FULL history");
+
 	if (chance(2))
 	{
 		adopt_history(client->connection, model);
