@@ -72,6 +72,24 @@
 #endif
 #endif
 
+#if PG_VERSION_NUM >= 160000
+#define insert_index_entries(target, row, estate) \
+	ExecInsertIndexTuples(target, row, estate, false, false, NULL, NIL, false)
+#elif PG_VERSION_NUM >= 140000
+#define insert_index_entries(target, row, estate) \
+	ExecInsertIndexTuples(target, row, estate, false, false, NULL, NIL)
+#else
+#define insert_index_entries(target, row, estate) \
+	((estate)->es_result_relation_info = (target), \
+	 ExecInsertIndexTuples(row, estate, false, NULL, NIL))
+#endif
+
+#if PG_VERSION_NUM >= 140000
+#define rows_to_insert(insert) outerPlanState(insert)
+#else
+#define rows_to_insert(insert) ((insert)->mt_plans[0])
+#endif
+
 #if PG_VERSION_NUM >= 150000
 #define HAVE_SECURITY_INVOKER_VIEWS true
 #else

@@ -15,6 +15,7 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
+#include "db/bulk.h"
 #include "db/compat.h"
 #include "db/greenplum.h"
 #include "db/query.h"
@@ -62,13 +63,16 @@ limit_memory(void)
 }
 
 static int
-steer_planner(PlanStyle style)
+steer_planner(QueryEnvironment *stages, PlanStyle style)
 {
 	int level = limit_memory();
 
 	/* Raises an error where a policy applies: hidden rows would be taken for deleted ones. */
 	set_option("row_security", "off");
 	set_option("jit", "off");
+	/* Stages have no statistics, and their joins look so large that it would sort both sides. */
+	if (stages != NULL)
+		set_option("enable_mergejoin", "off");
 	/* GPORCA plans these queries more slowly, into slower plans, and mishandles ctid. */
 	if (ON_GREENPLUM)
 		set_option("optimizer", "off");
@@ -101,7 +105,7 @@ steer_planner(PlanStyle style)
 static List *
 plan_statement(const char *sql, QueryEnvironment *stages, PlanStyle style)
 {
-	int level = steer_planner(style);
+	int level = steer_planner(stages, style);
 	RawStmt *statement = linitial_node(RawStmt, pg_parse_query(sql));
 	List *queries = QueryRewrite(parse_analyze_fixedparams(statement, sql, NULL, 0, stages));
 	List *plans = NIL;
@@ -172,6 +176,7 @@ query_execute(PlannedStmt *plan, const char *sql, QueryEnvironment *stages, RowC
 	greenplum_budget_query(query);
 
 	ExecutorStart(query, 0);
+	insert_in_bulk_if_possible(query);
 	ExecutorRun(query, ForwardScanDirection, 0);
 	processed = query->estate->es_processed;
 	ExecutorFinish(query);
@@ -293,7 +298,7 @@ query_utility(const char *sql)
 uint64
 query_create_table_as(const char *sql)
 {
-	int level = steer_planner(PLAN_FREELY);
+	int level = steer_planner(NULL, PLAN_FREELY);
 	uint64 rows = run_through_spi(sql);
 
 	AtEOXact_GUC(true, level);

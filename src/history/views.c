@@ -151,8 +151,7 @@ build_function(const History *history, Helper helper, Oid existing)
 	const char *from_day = "$1::pg_catalog.date";
 	const char *to_day = helper == HELPER_BETWEEN ? "$2::pg_catalog.date" : from_day;
 	char *body = psprintf("SELECT * FROM %s h WHERE %s", table->sql,
-						  sql_valid_between(period, "h", sql_clamp_day(period, from_day),
-											sql_clamp_day(period, to_day)));
+						  sql_valid_between_any(period, "h", from_day, to_day));
 
 	if (helper == HELPER_BETWEEN)
 		body = psprintf("%s AND %s" OP(<=) "%s", body, from_day, to_day);

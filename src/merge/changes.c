@@ -236,12 +236,16 @@ stage_changes(const Merge *merge, const Candidates *candidates)
 	QueryEnvironment *stages = merge->staging->environment;
 	Changes *changes = palloc0(sizeof(Changes));
 	char *key = sql_fields("c", merge->mapping->key);
+	char *classified = sql_classified(merge, candidates);
 
 	changes->new_start = sql_start_value(period, merge->day);
 	changes->new_end = sql_end_value(period, merge->until);
 	changes->new_is_open = merge->until == NO_LATER_DAY ? "true" : "false";
-	changes->stage = add_neighbours(merge, changes,
-									stage_query(merge->staging, sql_classified(merge, candidates)));
+	/* With no versions to join, as in a first load, reading the source's stage again is cheaper. */
+	changes->stage =
+		add_neighbours(merge, changes,
+					   candidates->versions->rows == 0 ? stage_inline(classified)
+													   : stage_query(merge->staging, classified));
 
 	changes->counts.unchanged = candidates->dropped_pairs;
 	query_each_row(psprintf("SELECT shape, pg_catalog.count(*) FROM %s c GROUP BY shape",

@@ -8,11 +8,17 @@
  */
 #include "postgres.h"
 
+#include "db/compat.h"
 #include "db/sqltext.h"
 #include "history/partitions.h"
 #include "merge/shapes.h"
 #include "merge/versions.h"
 #include "merge/write.h"
+
+#define BYTES_PER_LISTED_ADDRESS 48
+
+/* The server sorts the list without looking for a cancel request. */
+#define MOST_LISTED_ADDRESSES 1000000
 
 typedef struct Writer
 {
@@ -54,7 +60,15 @@ run_exactly(const Writer *writer, const char *sql, PlanStyle style, int64 expect
 				 errhint("Look for a trigger or rule on it that skips, diverts or changes rows.")));
 }
 
-/* With no assignments, deletes.  The rows are visited in the order of their pages. */
+/* With no assignments, deletes. */
+static char *
+sql_change(const Table *table, const char *assignments)
+{
+	return assignments ? psprintf("UPDATE %s h SET %s", table->sql, assignments)
+					   : psprintf("DELETE FROM %s h", table->sql);
+}
+
+/* The rows are visited in the order of their pages. */
 static void
 change_versions(const Writer *writer, ShapeTest test, Target target, const char *assignments)
 {
@@ -67,9 +81,8 @@ change_versions(const Writer *writer, ShapeTest test, Target target, const char 
 		return;
 	by_address = finds_rows_by_address(merge);
 	run_exactly(writer,
-				psprintf("%s (SELECT * FROM %s c WHERE %s %s) c WHERE %s AND %s",
-						 assignments ? psprintf("UPDATE %s h SET %s FROM", table->sql, assignments)
-									 : psprintf("DELETE FROM %s h USING", table->sql),
+				psprintf("%s %s (SELECT * FROM %s c WHERE %s %s) c WHERE %s AND %s",
+						 sql_change(table, assignments), assignments ? "FROM" : "USING",
 						 writer->changes->stage->from, sql_has_shape(writer->changes, test),
 						 by_address
 							 ? psprintf("ORDER BY %spart, %saddress", target.prefix, target.prefix)
@@ -77,6 +90,29 @@ change_versions(const Writer *writer, ShapeTest test, Target target, const char 
 						 sql_is_at_address(merge, "c", target.prefix),
 						 table->has_children || !by_address ? target.condition : "true"),
 				by_address ? PLAN_LOOKUPS : PLAN_FREELY, expected);
+}
+
+/*
+ * For assignments that are the same for all rows.  One list of addresses is a third quicker than a
+ * lookup for each, but must fit in memory, and cannot tell partitions or segments apart.
+ */
+static void
+change_versions_alike(const Writer *writer, ShapeTest test, Target target, const char *assignments)
+{
+	const Table *table = writer->history->table;
+	int64 expected = count_shapes(writer->changes, test);
+
+	if (expected == 0 || expected * BYTES_PER_LISTED_ADDRESS / 1024 > query_memory_kb() ||
+		expected > MOST_LISTED_ADDRESSES || ON_GREENPLUM || table->has_children ||
+		!finds_rows_by_address(writer->merge))
+		change_versions(writer, test, target, assignments);
+	else
+		run_exactly(
+			writer,
+			psprintf("%s WHERE h.ctid" OP(=) "ANY (ARRAY(SELECT %saddress FROM %s c WHERE %s))",
+					 sql_change(table, assignments), target.prefix, writer->changes->stage->from,
+					 sql_has_shape(writer->changes, test)),
+			PLAN_LOOKUPS, expected);
 }
 
 static List *
@@ -285,8 +321,9 @@ shorten_current_versions(const Writer *writer, Target current)
 	change_versions(
 		writer, closes_current, current,
 		sql_set_end(writer->history, sql_end_value(writer->period, merge->day), "false"));
-	change_versions(writer, postpones_current, current,
-					sql_list(assign_start(writer, sql_start_value(writer->period, merge->until))));
+	change_versions_alike(
+		writer, postpones_current, current,
+		sql_list(assign_start(writer, sql_start_value(writer->period, merge->until))));
 	change_versions(
 		writer, corrects_current, current,
 		sql_list(assign_fields(assign_new_end(writer), correctable_fields(merge->mapping))));
@@ -309,8 +346,8 @@ write_changes(const Merge *merge, const Candidates *candidates, Changes *changes
 		purge_deleted_keys(&writer, changes);
 	provide_partitions(&writer);
 
-	change_versions(&writer, removes_current, current, NULL);
-	change_versions(&writer, removes_next, next, NULL);
+	change_versions_alike(&writer, removes_current, current, NULL);
+	change_versions_alike(&writer, removes_next, next, NULL);
 	shorten_current_versions(&writer, current);
 	renumber_later_versions(&writer);
 	change_versions(&writer, extends_previous, previous,

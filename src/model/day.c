@@ -235,6 +235,8 @@ sql_spell_day(const DayColumn *column, const char *day)
 		value = sql_day_number(day);
 	else if (day_column_is_text(column))
 		value = sql_day_digits(day, column->spelling);
+	else if (column->spelling == SPELLED_AS_DATE)
+		return pstrdup(day);
 	return psprintf("%s::%s", value, sql_type(column->column->type, -1));
 }
 

@@ -197,19 +197,31 @@ sql_lasts_through(const Period *period, const char *alias, const char *day)
 	return psprintf("(%s OR %s)", sql_is_open(period, alias), reaches);
 }
 
-/* Brings any date into the range that the conditions are right for.  NULL stays NULL. */
-char *
-sql_clamp_day(const Period *period, const char *day)
-{
-	return psprintf("pg_catalog.date_larger(pg_catalog.date_smaller(%s, %s), %s)", day,
-					sql_day(period->last_day), sql_day(period->first_day));
-}
-
 char *
 sql_valid_between(const Period *period, const char *alias, const char *from_day, const char *to_day)
 {
 	return psprintf("(%s AND %s)", sql_starts_by(period, alias, to_day),
 					sql_lasts_through(period, alias, from_day));
+}
+
+/* NULL stays NULL.  Each call here adds to the planning of every as-of query. */
+static const char *
+clamp_day(const Period *period, const DayColumn *column, const char *day)
+{
+	if (day_column_is_digits(column))
+		day = psprintf("pg_catalog.date_larger(%s, %s)", day, sql_day(period->first_day));
+	if (day_column_is_digits(column) || column == &period->end)
+		day = psprintf("pg_catalog.date_smaller(%s, %s)", day, sql_day(period->last_day));
+	return day;
+}
+
+/* For days that a reader supplies, which may lie beyond the open end, or be infinite. */
+char *
+sql_valid_between_any(const Period *period, const char *alias, const char *from_day,
+					  const char *to_day)
+{
+	return sql_valid_between(period, alias, clamp_day(period, &period->end, from_day),
+							 clamp_day(period, &period->start, to_day));
 }
 
 char *

@@ -35,6 +35,8 @@ extern char *sql_starts_by(const Period *period, const char *alias, const char *
 extern char *sql_lasts_through(const Period *period, const char *alias, const char *day);
 extern char *sql_valid_between(const Period *period, const char *alias, const char *from_day,
 							   const char *to_day);
+extern char *sql_valid_between_any(const Period *period, const char *alias, const char *from_day,
+								   const char *to_day);
 extern char *sql_valid_on(const Period *period, const char *alias, DateADT day);
 extern char *sql_starts_on(const Period *period, const char *alias, DateADT day);
 extern char *sql_closed_on(const Period *period, const char *alias, DateADT day);
@@ -45,7 +47,6 @@ extern char *sql_source_row_counts(const Period *period, const DayColumn *start,
 extern char *sql_start_value(const Period *period, DateADT day);
 extern char *sql_start_after(const Period *period, DateADT day, const char *previous_end);
 extern char *sql_end_value(const Period *period, DateADT until);
-extern char *sql_clamp_day(const Period *period, const char *day);
 extern char *sql_valid_from(const Period *period, const char *alias);
 extern char *sql_valid_until(const Period *period, const char *alias);
 extern Timestamp period_end_margin(const Period *period, Timestamp local_end);
