@@ -115,7 +115,7 @@ kill_worker() {
 	run blocker 'BEGIN; LOCK pg_db_role_setting'
 	send loader "BEGIN; SET LOCAL min_parallel_table_scan_size = 0; SET LOCAL zipper.debug_spill = off;
 	             $(merge_of 2)"
-	wait_until "EXISTS (SELECT $at_start) AND wait_event_type = 'IPC'
+	wait_until "EXISTS (SELECT $at_start) AND wait_event_type IN ('Extension', 'IPC')
 	            FROM pg_stat_activity WHERE pid = ${backend_pid[loader]}"
 	run admin "SELECT pg_terminate_backend(pid) $at_start"
 	expect_answer loader 'ERROR:  57P01'

@@ -21,12 +21,14 @@ copy_parallel() {
 	restore --jobs=3 "$scratch/parallel"
 }
 
-# The second restore replaces a history that has moved on since the first.
+# The second restore replaces a history that has moved on since the first.  The partitioned one
+# goes beforehand, as pg_restore cannot drop a partition's primary key.
 copy_clean() {
 	pg_dump --format=custom --no-sync --file="$scratch/clean"
 	restore "$scratch/clean"
-	psql -X -q --dbname=copy --output=/dev/null --command="$(merge_of 5)"
-	restore --clean "$scratch/clean"
+	psql -X -q --dbname=copy --output=/dev/null --command="$(merge_of 5)" \
+		--command='DROP TABLE monthly CASCADE'
+	restore --clean --if-exists "$scratch/clean"
 }
 
 # Only a superuser can create the extension, or comment on it.  The role's own dump must leave out
@@ -52,10 +54,12 @@ dump_and_restore() {
 	expect_work_goes_on
 }
 
-# expect_adoption NAME: of the history with days 1 to 3, by its next merge.
+# expect_adoption NAME: of the history with days 1 to 3.  Many of its keys are away for one day,
+# which looks like an inclusive end, so the rows alone do not tell the bound.
 expect_adoption() {
 	expect "$1" "SELECT count(*) FROM zipper_tables WHERE history = 'history'::regclass" 0
-	run "$1" "$(merge_of 4 "date_column => 'dt'")"
+	run "$1" "SELECT zipper_register('history', end_inclusive => false, date_column => 'dt');
+	          $(merge_of 4)"
 	expect "$1" "SELECT key, adopted_through, latest_date FROM zipper_tables
 	             WHERE history = 'history'::regclass" 'id|2020-01-03|2020-01-04'
 	expect "$1" "SELECT count(*) FROM zipper_check('history', strict => true) WHERE problem <> 'gap'" 0

@@ -24,12 +24,8 @@ history_rewritten() {
 	expect_loads '1 2'
 }
 
-# Empty under any snapshot, so starting afresh and asking for a retry are both right.
 history_truncated() {
-	overtake 'TRUNCATE history' "$MERGE_DAY2"
-	receive second
-	is_read_committed || [[ $answer != "$STALE" ]] || ask second "$MERGE_DAY2"
-	expect_equal 'the merge' "$answer" '2|0|0|0'
+	race 'TRUNCATE history' "$MERGE_DAY2" '2|0|0|0'
 	expect_chains '1:b[2,) 2:x[2,)'
 	expect_loads 2
 }
@@ -53,16 +49,27 @@ column_added_to_source() {
 	expect_loads 1
 }
 
-# An older snapshot sees neither the old rows nor the new, and must not close every key for that.
-source_reloaded() {
-	overtake "TRUNCATE day2; INSERT INTO day2 VALUES (1, 'a'), (2, 'z')" "$MERGE_DAY2"
-	if ! is_read_committed; then
-		receive second
-		[[ $answer == "$STALE" ]] || expect_equal 'the merge' "$answer" 'ERROR:  22000'
-		send second "$MERGE_DAY2"
-	fi
-	expect_answer second '0|1|0|1'
+# reload SOURCE: TRUNCATE hides the old rows from an older snapshot, which cannot see the new
+# ones either.  No guard would notice, for an empty delta is fine.
+reload() {
+	race "TRUNCATE day2; INSERT INTO day2 VALUES (1, 'a'), (2, 'z')" \
+		"SELECT * FROM zipper_merge('history', '$1', nth_day(2), mode => 'delta')" '0|1|0|1'
 	expect_chains '1:a[1,) 2:x[1,2) 2:z[2,)'
+}
+
+source_reloaded() {
+	reload day2
+}
+
+source_reloaded_under_view() {
+	run admin 'CREATE VIEW cleaned AS SELECT id, lower(value) AS value FROM day2'
+	reload cleaned
+}
+
+source_partition_reloaded() {
+	run admin 'CREATE TABLE parted (LIKE day2) PARTITION BY RANGE (id);
+	           ALTER TABLE parted ATTACH PARTITION day2 FOR VALUES FROM (0) TO (9)'
+	reload parted
 }
 
 # Leaves first's merge of day 2 waiting with the old version closed and the new one not yet there.

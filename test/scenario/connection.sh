@@ -17,13 +17,14 @@ declare -A to_client from_client client_pid backend_pid
 connect() {
 	local name=$1 pipe=${scratch:?}/$1 descriptor
 	disconnect "$name"
-	[[ -p $pipe.in ]] || mkfifo "$pipe.in" "$pipe.out"
+	mkfifo "$pipe.in" "$pipe.out"
 	psql -X -q -A -t -v VERBOSITY=sqlstate "${@:2}" <"$pipe.in" >"$pipe.out" 2>&1 &
 	client_pid[$name]=$!
 	exec {descriptor}>"$pipe.in"
 	to_client[$name]=$descriptor
 	exec {descriptor}<"$pipe.out"
 	from_client[$name]=$descriptor
+	rm "$pipe.in" "$pipe.out"
 
 	ask "$name" 'SELECT pg_backend_pid()'
 	[[ $answer =~ ^[0-9]+$ ]] || fail "$name could not connect: $answer"
