@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "access/relation.h"
+#include "access/xact.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_collation.h"
 #include "catalog/pg_inherits.h"
@@ -284,6 +285,41 @@ storage_stamp(Oid relid)
 		stamp +=
 			DatumGetUInt64(hash_uint32_extended(((Form_pg_class) lfirst(cell))->relfilenode, 0));
 	return (int64) (stamp >> 1);
+}
+
+/*
+ * TRUNCATE and a rewriting ALTER TABLE leave nothing for an older snapshot to see.  A transaction
+ * that keeps one snapshot would take such a table for an empty one, so it has to start again.
+ */
+void
+require_storage_unchanged(List *relids)
+{
+	List *files = NIL;
+	List *replaced;
+	ListCell *cell;
+
+	if (!IsolationUsesXactSnapshot() || relids == NIL)
+		return;
+	foreach(cell, relids)
+	{
+		HeapTuple tuple = SearchSysCacheCopy1(RELOID, ObjectIdGetDatum(lfirst_oid(cell)));
+
+		if (HeapTupleIsValid(tuple))
+			files = lappend(files, psprintf("(%u, %u)", lfirst_oid(cell),
+											((Form_pg_class) GETSTRUCT(tuple))->relfilenode));
+	}
+
+	/* Unlike the cache, a query sees the catalog as the snapshot does. */
+	replaced = query_integers(psprintf(
+		"SELECT c.oid FROM pg_catalog.pg_class c, (VALUES %s) latest (relid, file) WHERE %s AND %s",
+		sql_list(files), "c.oid" OP(=) "latest.relid::pg_catalog.oid",
+		"c.relfilenode" OP(<>) "latest.file::pg_catalog.oid"));
+	if (replaced != NIL)
+		ereport(ERROR,
+				(errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+				 errmsg("table \"%s\" was truncated or rewritten after this transaction began",
+						get_rel_name((Oid) linitial_int(replaced))),
+				 errhint("Try again.")));
 }
 
 /* The condition calls the table "h". */

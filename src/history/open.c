@@ -10,6 +10,7 @@
 #include "access/xact.h"
 #include "catalog/catalog.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_inherits.h"
 #include "miscadmin.h"
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
@@ -74,6 +75,8 @@ begin_reading(const Table *table, HistoryUse use)
 	Log *log;
 
 	PushActiveSnapshot(GetTransactionSnapshot());
+	if (IsolationUsesXactSnapshot())
+		require_storage_unchanged(find_all_inheritors(table->relid, NoLock, NULL));
 	log = log_read(table->relid, use != USE_TO_READ);
 	if (log->writable && IsolationUsesXactSnapshot())
 		log_lock(log);

@@ -77,7 +77,8 @@ find_days(Backfill *backfill)
 	bool is_table = is_stored_here(source, false);
 
 	report_phase("finding the source's dates");
-	query_plan(psprintf("SELECT FROM %s", source->sql), NULL, PLAN_FREELY);
+	require_storage_unchanged(
+		query_plan(psprintf("SELECT FROM %s", source->sql), NULL, PLAN_FREELY)->relationOids);
 	renew_snapshot();
 
 	if (is_table)

@@ -108,6 +108,7 @@ find_candidates(const Merge *merge, const char *source, const char *versions)
 	 */
 	if (merge->history->log->writable)
 		renew_snapshot();
+	require_storage_unchanged(plan->relationOids);
 
 	report_phase("comparing");
 	if (is_worth_sifting(merge, plan))
