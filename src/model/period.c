@@ -95,7 +95,12 @@ period_from_settings(const Table *table, const Settings *settings)
 
 	open_day = day_of_open_end(&period);
 	period.open_sorts_last = open_day >= make_day(FIRST_BOUNDING_YEAR, 1, 1);
-	period.first_day = make_day(1, 1, 1);
+	/* A number has no leading zeros to make up its eight digits. */
+	period.first_day = make_day(period.start.spelling == SPELLED_AS_NUMBER ||
+										period.end.spelling == SPELLED_AS_NUMBER
+									? 1000
+									: 1,
+								1, 1);
 	period.last_day = make_day(9999, 12, 30);
 	if (period.open_sorts_last)
 		period.last_day = Min(period.last_day, open_day - 1);
