@@ -190,7 +190,8 @@ COMMENT ON COLUMN zipper_internal.log.duration IS 'How long the change took';
  */
 GRANT SELECT, INSERT ON zipper_internal.log TO PUBLIC;
 SELECT pg_catalog.pg_extension_config_dump('zipper_internal.log',
-    $$WHERE history::pg_catalog.oid IN (SELECT oid FROM pg_catalog.pg_class WHERE relpersistence <> 't')$$);
+    $$WHERE history::pg_catalog.oid IN (SELECT oid FROM pg_catalog.pg_class WHERE relpersistence <> 't')
+      AND pg_catalog.has_table_privilege(history, 'SELECT')$$);
 
 -- A later rollback voids the dates after its own, and unregistering voids everything.
 CREATE VIEW zipper_internal.log_in_force AS
@@ -232,7 +233,7 @@ SELECT history,
        settings ->> 'start_column' AS start_column,
        settings ->> 'end_column' AS end_column,
        settings ->> 'open_end' AS open_end,
-       (settings ->> 'end_inclusive')::boolean AS end_inclusive,
+       settings ->> 'end_inclusive' = 'true' AS end_inclusive,
        settings ->> 'time_zone' AS time_zone,
        settings ->> 'ignore_columns' AS ignore_columns,
        settings ->> 'overwrite_columns' AS overwrite_columns,
@@ -246,7 +247,9 @@ SELECT history,
        settings ->> 'date_column' AS date_column,
        settings ->> 'op_column' AS op_column,
        settings ->> 'order_by' AS order_by,
-       (settings ->> 'max_delete_ratio')::float8 AS max_delete_ratio
+       -- A cast that could fail would let one owner's hand-written row break the view for all.
+       substring(settings ->> 'max_delete_ratio'
+                 FROM '^[0-9](?:[.][0-9]{1,20})?(?:e-[0-2]?[0-9]{2})?$')::float8 AS max_delete_ratio
 FROM (SELECT history,
              (array_agg(settings ORDER BY sequence DESC) FILTER (WHERE event = 'settings'))[1] AS settings,
              max(date) FILTER (WHERE event IN ('load', 'adopt')) AS latest_date,
