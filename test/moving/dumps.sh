@@ -32,7 +32,7 @@ copy_clean() {
 }
 
 # Only a superuser can create the extension, or comment on it.  The role's own dump must leave out
-# the log of a history that it cannot dump.
+# the log of a history that it cannot dump.  The functions in public are the superuser's.
 copy_by_owner() {
 	run admin "CREATE SCHEMA private;
 	           SELECT zipper_create('private.history', 'feed', key => 'id', date_column => 'dt')"
@@ -40,8 +40,7 @@ copy_by_owner() {
 	run admin 'DROP SCHEMA private CASCADE'
 
 	psql -X -q --dbname=copy --command='CREATE EXTENSION zipper SCHEMA public'
-	pg_restore --list "$scratch/own" | grep -Ev ' (COMMENT|FUNCTION public|ACL (-|public|zipper_internal)) ' \
-		>"$scratch/own.list"
+	pg_restore --list "$scratch/own" | grep -Ev ' (COMMENT - EXTENSION|FUNCTION public) ' >"$scratch/own.list"
 	psql -X -q --dbname=copy --file="$ZIPPER_ROOT/test/scenario/tools.sql"
 	restore --username=keeper --use-list="$scratch/own.list" "$scratch/own"
 }
