@@ -5,9 +5,9 @@
 #include "postgres.h"
 
 #include "commands/arguments.h"
+#include "db/json.h"
 #include "db/result.h"
 #include "db/sqltext.h"
-#include "db/values.h"
 #include "history/defaults.h"
 #include "history/open.h"
 #include "history/survey.h"

@@ -4,15 +4,10 @@
  */
 #include "postgres.h"
 
-#include "access/htup_details.h"
-#include "catalog/pg_type.h"
-#include "funcapi.h"
 #include "miscadmin.h"
-#include "nodes/makefuncs.h"
 #include "utils/bytea.h"
 #include "utils/datum.h"
 #include "utils/float.h"
-#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
@@ -134,47 +129,6 @@ describe_key(List *columns, const Datum *values, const bool *nulls, pg_tz *zone)
 		texts = lappend(texts, nulls[i] ? "null" : value_to_text(values[i], type, zone));
 	}
 	return psprintf("(%s)=(%s)", sql_identifiers(column_names(columns)), sql_list(texts));
-}
-
-JsonWriter *
-json_writer(List *columns, pg_tz *zone)
-{
-	JsonWriter *writer = palloc0(sizeof(JsonWriter));
-	List *arguments = list_make1(makeNullConst(RECORDOID, -1, InvalidOid));
-	AttrNumber number = 0;
-	ListCell *cell;
-
-	writer->zone = zone;
-	writer->columns = CreateTemplateTupleDesc(list_length(columns));
-	foreach(cell, columns)
-	{
-		Column *column = lfirst(cell);
-
-		TupleDescInitEntry(writer->columns, ++number, column->name, column->type, -1, 0);
-	}
-	BlessTupleDesc(writer->columns);
-
-	/* to_jsonb learns its argument's type from the call's expression. */
-	fmgr_info(F_TO_JSONB, &writer->to_jsonb);
-	fmgr_info_set_expr((Node *) makeFuncExpr(F_TO_JSONB, JSONBOID, arguments, InvalidOid,
-											 InvalidOid, COERCE_EXPLICIT_CALL),
-					   &writer->to_jsonb);
-	return writer;
-}
-
-static Datum
-call_to_jsonb(void *state)
-{
-	JsonWriter *writer = state;
-
-	return FunctionCall1(&writer->to_jsonb, writer->record);
-}
-
-Datum
-write_json(JsonWriter *writer, Datum *values, bool *nulls)
-{
-	writer->record = HeapTupleGetDatum(heap_form_tuple(writer->columns, values, nulls));
-	return with_fixed_formats(writer->zone, call_to_jsonb, writer);
 }
 
 /* Are both NULL, or the same bytes once detoasted? */

@@ -5,7 +5,6 @@
 #ifndef ZIPPER_VALUES_H
 #define ZIPPER_VALUES_H
 
-#include "access/tupdesc.h"
 #include "fmgr.h"
 #include "pgtime.h"
 
@@ -13,22 +12,10 @@
 
 typedef Datum (*Conversion)(void *state);
 
-/* Turns rows of some columns into jsonb objects */
-typedef struct JsonWriter
-{
-	TupleDesc columns;
-	FmgrInfo to_jsonb;
-	pg_tz *zone;
-	Datum record; /* the row being converted */
-} JsonWriter;
-
 extern Datum with_fixed_formats(pg_tz *zone, Conversion convert, void *state);
 extern Datum value_from_text(const char *text, Oid type, int32 typmod, pg_tz *zone);
 extern char *value_to_text(Datum value, Oid type, pg_tz *zone);
 extern char *describe_key(List *columns, const Datum *values, const bool *nulls, pg_tz *zone);
-
-extern JsonWriter *json_writer(List *columns, pg_tz *zone);
-extern Datum write_json(JsonWriter *writer, Datum *values, bool *nulls);
 
 extern bool same_image(Datum left, bool left_null, Datum right, bool right_null, int16 length,
 					   bool by_value);

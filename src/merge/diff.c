@@ -7,8 +7,8 @@
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
 #include "utils/array.h"
-#include "utils/typcache.h"
 
+#include "db/json.h"
 #include "db/sqltext.h"
 #include "db/values.h"
 #include "history/open.h"
@@ -39,15 +39,15 @@ typedef struct Diff
 {
 	const Merge *merge;
 	ResultSet *result;
+	TupleDesc row_columns;
 	JsonWriter *key_writer;
 	JsonWriter *row_writer;
 } Diff;
 
-/* The record's columns are those of the row writer. */
 static Row
 unpack_row(const Diff *diff, Datum record)
 {
-	TupleDesc columns = diff->row_writer->columns;
+	TupleDesc columns = diff->row_columns;
 	Row row = {palloc(columns->natts * sizeof(Datum)), palloc(columns->natts * sizeof(bool))};
 	HeapTupleData tuple = {.t_data = DatumGetHeapTupleHeader(record)};
 
@@ -66,7 +66,7 @@ changed_columns(const Diff *diff, Row old, Row new)
 
 	for (int i = 0; i < compared; i++)
 	{
-		Form_pg_attribute column = TupleDescAttr(diff->row_writer->columns, i);
+		Form_pg_attribute column = TupleDescAttr(diff->row_columns, i);
 
 		if (!same_image(old.values[i], old.nulls[i], new.values[i], new.nulls[i], column->attlen,
 						column->attbyval))
@@ -109,7 +109,8 @@ list_differences(const Merge *merge, const Candidates *candidates, ResultSet *re
 {
 	const Mapping *mapping = merge->mapping;
 	pg_tz *zone = merge->history->zone;
-	Diff diff = {merge, result, json_writer(field_targets(mapping->key), zone),
+	Diff diff = {merge, result, describe_row(field_targets(mapping->all)),
+				 json_writer(field_targets(mapping->key), zone),
 				 json_writer(field_targets(mapping->all), zone)};
 	char *key = sql_list(sql_key_of_pair(merge));
 	char *action = sql_action(merge);
@@ -140,8 +141,12 @@ diff_day(const MergeRequest *request, ResultSet *result)
 static char *
 sql_valid_only_on(const Period *period, const char *alias, DateADT day, DateADT other_day)
 {
+	char *other = sql_day(nearest_day_in_range(period, other_day));
+
+	/* Only one bound can exclude the other day, and a condition on one column can use its index. */
 	return psprintf("%s AND NOT %s", sql_valid_on(period, alias, day),
-					sql_valid_on(period, alias, other_day));
+					other_day > day ? sql_lasts_through(period, alias, other)
+									: sql_starts_by(period, alias, other));
 }
 
 void

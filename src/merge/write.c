@@ -318,7 +318,7 @@ shorten_current_versions(const Writer *writer, Target current)
 {
 	const Merge *merge = writer->merge;
 
-	change_versions(
+	change_versions_alike(
 		writer, closes_current, current,
 		sql_set_end(writer->history, sql_end_value(writer->period, merge->day), "false"));
 	change_versions_alike(

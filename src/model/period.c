@@ -229,10 +229,16 @@ sql_valid_between_any(const Period *period, const char *alias, const char *from_
 							 clamp_day(period, &period->start, to_day));
 }
 
+DateADT
+nearest_day_in_range(const Period *period, DateADT day)
+{
+	return Max(Min(day, period->last_day), period->first_day);
+}
+
 char *
 sql_valid_on(const Period *period, const char *alias, DateADT day)
 {
-	char *clamped = sql_day(Max(Min(day, period->last_day), period->first_day));
+	char *clamped = sql_day(nearest_day_in_range(period, day));
 
 	return sql_valid_between(period, alias, clamped, clamped);
 }

@@ -53,15 +53,16 @@ workload_memory() {
 	judged_row "peak memory at $((KEYS * 10)) keys, over the setting" "$peak" 64 MB "$(calculate "$peak / 64")" '<='
 }
 
+# Both runs read enough rows ahead to fill the buffers, so any difference is growth by the day.
 workload_backfill_memory() {
 	local backfill="CALL zipper_backfill('hist', 'src', 'dt', to_date => date '2020-02-29' +" short long
 
 	dataset years
-	short=$(peak_mb years "$backfill 100);")
+	short=$(peak_mb years "$backfill 300);")
 	sql <<<'TRUNCATE years.hist;'
 	long=$(peak_mb years "$backfill 1000);")
 	drop_dataset years
-	judged_row 'peak memory of a 1,000-day backfill, over 100' "$long" "$short" MB "$(calculate "$long / $short")" '<='
+	judged_row 'peak memory of a 1,000-day backfill, over 300' "$long" "$short" MB "$(calculate "$long / $short")" '<='
 }
 
 # Prints a script that times a call, and then cancels it at each of the given shares of that time.

@@ -1,0 +1,19 @@
+/*
+ * json.h
+ *		Turns users' rows into jsonb objects.
+ */
+#ifndef ZIPPER_JSON_H
+#define ZIPPER_JSON_H
+
+#include "access/tupdesc.h"
+#include "pgtime.h"
+
+typedef struct JsonWriter JsonWriter;
+
+/* These take lists of Columns. */
+extern TupleDesc describe_row(List *columns);
+extern JsonWriter *json_writer(List *columns, pg_tz *zone);
+
+extern Datum write_json(JsonWriter *writer, const Datum *values, const bool *nulls);
+
+#endif
