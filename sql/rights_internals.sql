@@ -32,7 +32,7 @@ SELECT try_as('stranger', $$SELECT zipper_create('passwords', 'pg_authid', key =
 SELECT try_as('stranger', 'DO $$ BEGIN PERFORM zipper_internal.follow_ddl(); END $$') ~ '^(0A000|39P03)$';
 
 -- A cast that INSERT would refuse stays refused.
-SELECT try_as('stranger', $$SELECT zipper_internal.lossless_cast(text '{}', NULL::pg_node_tree, -1, 'v', 'UTC')$$);
+SELECT try_as('stranger', $$SELECT zipper_internal.lossless_cast(text '{}', NULL::int2vector, -1, 'v', 'UTC')$$);
 SELECT try_as('stranger', $$SELECT zipper_internal.lossless_cast(1, NULL::bytea, -1, 'v', 'UTC')$$);
 
 -- An owner may write its own table's settings by hand.  Whoever merges next must not run them.

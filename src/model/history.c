@@ -200,6 +200,10 @@ bind_history(Table *table, const Settings *settings, Log *log)
 	history->flag = claim_optional_column(history, SETTING_CURRENT_COLUMN);
 	history->version = claim_optional_column(history, SETTING_VERSION_COLUMN);
 	history->key = claim_columns(history, SETTING_KEY);
+	if (history->key == NIL)
+		ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+						errmsg("the settings of history \"%s\" name no key", table->name),
+						errhint("Set it with zipper_register.")));
 	history->overwritten = claim_columns(history, SETTING_OVERWRITE_COLUMNS);
 	history->ignored = claim_ignored_columns(history);
 	history->dbt_columns = claim_dbt_columns(history);
