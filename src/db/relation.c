@@ -328,5 +328,8 @@ has_rows(const Table *table, const char *condition)
 {
 	char *select = psprintf("SELECT true FROM %s h WHERE %s LIMIT 1", table->sql, condition);
 
+	/* Greenplum 7.0 crashes as it plans to read such a table, if append-optimized and indexed. */
+	if (table->kind == RELKIND_PARTITIONED_TABLE && !has_subclass(table->relid))
+		return false;
 	return query_first_row(select, NULL) != NULL;
 }
