@@ -96,11 +96,17 @@ draft_history(const RangeVar *name, const Table *source, const Settings *setting
 	return bind_history(draft, settings, NULL);
 }
 
+static List *
+key_and_start(const History *draft)
+{
+	return lappend(column_names(draft->key), draft->period.start.column->name);
+}
+
 static char *
-sql_table_elements(const History *draft, bool is_partitioned)
+sql_table_elements(const History *draft, bool is_partitioned, bool can_be_unique)
 {
 	const Period *period = &draft->period;
-	List *unique = lappend(column_names(draft->key), period->start.column->name);
+	List *unique = key_and_start(draft);
 	List *elements = NIL;
 	ListCell *cell;
 
@@ -114,6 +120,8 @@ sql_table_elements(const History *draft, bool is_partitioned)
 		elements = lappend(elements, psprintf("%s%s", column_definition(column, true),
 											  not_null ? " NOT NULL" : ""));
 	}
+	if (!can_be_unique)
+		return sql_list(elements);
 
 	/* A unique index must hold the partition key, and a primary key cannot hold NULL. */
 	if (is_partitioned)
@@ -164,11 +172,17 @@ create_table(RangeVar *name, const History *draft, const Table *source, const ch
 	bool is_partitioned = setting_value(&draft->settings, SETTING_PARTITION_BY) != NULL;
 	Oid schema = RangeVarGetCreationNamespace(name);
 	char *table = quote_qualified_identifier(get_namespace_name(schema), name->relname);
+	List *distribution = distribution_key(draft, source);
+	/* Greenplum spreads a key that it cannot hash at random, and then allows no unique index. */
+	bool can_be_unique = !ON_GREENPLUM || distribution != NIL;
 
-	query_utility(
-		psprintf("CREATE TABLE %s (%s) %s %s %s", table, sql_table_elements(draft, is_partitioned),
-				 is_partitioned ? sql_partition_clause(&draft->period) : "", sql_storage(storage),
-				 greenplum_distributed_by(distribution_key(draft, source))));
+	query_utility(psprintf("CREATE TABLE %s (%s) %s %s %s", table,
+						   sql_table_elements(draft, is_partitioned, can_be_unique),
+						   is_partitioned ? sql_partition_clause(&draft->period) : "",
+						   sql_storage(storage), greenplum_distributed_by(distribution)));
+	if (!can_be_unique)
+		query_utility(
+			psprintf("CREATE INDEX ON %s (%s)", table, sql_identifiers(key_and_start(draft))));
 	query_utility(psprintf("CREATE INDEX ON %s (%s)", table,
 						   quote_identifier(draft->period.end.column->name)));
 	return get_relname_relid(name->relname, schema);
