@@ -9,13 +9,17 @@
 
 #ifdef GP_VERSION_NUM
 
+#include "access/htup_details.h"
+#include "access/reloptions.h"
 #include "catalog/gp_distribution_policy.h"
 #include "cdb/cdbhash.h"
 #include "cdb/cdbutil.h"
 #include "cdb/cdbvars.h"
 #include "cdb/memquota.h"
+#include "commands/defrem.h"
 #include "utils/lsyscache.h"
 #include "utils/resource_manager.h"
+#include "utils/syscache.h"
 
 bool
 greenplum_is_segment(void)
@@ -74,11 +78,37 @@ greenplum_can_distribute_by(Oid type)
 	return OidIsValid(cdb_default_distribution_opclass_for_type(type));
 }
 
-char *
-greenplum_distributed_like(Oid relid)
+static char *
+storage_clauses(Oid relid)
 {
-	return TextDatumGetCString(
-		DirectFunctionCall1(pg_get_table_distributedby, ObjectIdGetDatum(relid)));
+	HeapTuple class = SearchSysCacheCopy1(RELOID, ObjectIdGetDatum(relid));
+	Oid method = ((Form_pg_class) GETSTRUCT(class))->relam;
+	bool is_null;
+	Datum stored = SysCacheGetAttr(RELOID, class, Anum_pg_class_reloptions, &is_null);
+	char *clauses =
+		OidIsValid(method) ? psprintf("USING %s", quote_identifier(get_am_name(method))) : "";
+	List *options = NIL;
+	ListCell *cell;
+
+	if (is_null)
+		return clauses;
+	foreach(cell, untransformRelOptions(stored))
+	{
+		DefElem *option = lfirst(cell);
+
+		options = lappend(options, psprintf("%s = %s", quote_identifier(option->defname),
+											quote_literal_cstr(defGetString(option))));
+	}
+	return psprintf("%s WITH (%s)", clauses, sql_list(options));
+}
+
+/* The clauses that give a new table this one's storage and distribution, which LIKE does not. */
+char *
+greenplum_laid_out_like(Oid relid)
+{
+	Datum distribution = DirectFunctionCall1(pg_get_table_distributedby, ObjectIdGetDatum(relid));
+
+	return psprintf("%s %s", storage_clauses(relid), TextDatumGetCString(distribution));
 }
 
 char *
@@ -133,7 +163,7 @@ greenplum_can_distribute_by(Oid type)
 }
 
 char *
-greenplum_distributed_like(Oid relid)
+greenplum_laid_out_like(Oid relid)
 {
 	return "";
 }

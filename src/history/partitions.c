@@ -46,7 +46,7 @@ attach_partition(const History *history, Oid parent, const char *suffix, const c
 	query_utility(psprintf("CREATE TABLE %s (LIKE %s INCLUDING DEFAULTS INCLUDING CONSTRAINTS"
 						   " INCLUDING GENERATED INCLUDING STORAGE) %s %s",
 						   name, sql_relation(parent), own_partitioning,
-						   greenplum_distributed_like(parent)));
+						   greenplum_laid_out_like(parent)));
 	hand_to_table_owner(table, psprintf("TABLE %s", name));
 	query_utility(
 		psprintf("ALTER TABLE %s ATTACH PARTITION %s %s", sql_relation(parent), name, bound));
