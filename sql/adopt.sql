@@ -21,6 +21,14 @@ SELECT * FROM found;
 SELECT refused_load(2, '1:z 2:x', 'allow_past => true');
 SELECT counts FROM load(4, '1:z 2:x', 'allow_past => true');
 
+-- A diff may look into it.
+SELECT action, key, old_row FROM zipper_diff('history', 'source', jan(2));  -- key 1 was a
+
+-- It stays closed when a merge removes every adopted row.
+CALL keep('date', $$(1, 'a', jan(5), '9999-12-31')$$);
+SELECT * FROM load(5, '', $$key => 'id', max_delete_ratio => 1$$);
+SELECT refused_code($$SELECT load(3, '1:a', 'allow_past => true')$$);
+
 -- adopted_through is the latest start or closing.  It counts as loaded, and may be merged again.
 CALL keep('date', $$(1, 'a', jan(1), jan(2)), (1, 'b', jan(3), '9999-12-31'), (2, 'x', jan(1), jan(6))$$);
 SELECT zipper_register('history', key => 'id');

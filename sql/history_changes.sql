@@ -92,8 +92,9 @@ SELECT refused_load(10, '1:r');
 SELECT zipper_register('history', key => 'user_id');
 SELECT key FROM zipper_tables;
 
--- Period columns may be retyped.
+-- Period columns may be retyped.  Greenplum allows that only outside a primary key.
 CALL new_history();
+ALTER TABLE history DROP CONSTRAINT history_pkey;
 SELECT counts FROM load(1, '1:a');
 ALTER TABLE history ALTER end_date TYPE timestamp;
 ALTER TABLE history ALTER start_date TYPE timestamp;

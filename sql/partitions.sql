@@ -67,7 +67,7 @@ SELECT * FROM load(2, '1:a 2:m 3:c', 'allow_past => true');
 SELECT tableoid::regclass::text, count(*) FROM history GROUP BY 1 ORDER BY 1;  -- closed 4, high 1, low 2
 
 -- Without partition_by a row that fits nowhere is the server's error.
-SELECT refused_code($$SELECT load(4, '1:a 2:a 3:c 99:z')$$);
+SELECT refused($$SELECT load(4, '1:a 2:a 3:c 99:z')$$) LIKE '%no partition of relation "history_open"%';
 
 -- partition_by may be set on a user's table that is partitioned by range of the end.
 DROP TABLE history;
@@ -76,6 +76,13 @@ CREATE TABLE history_winter PARTITION OF history FOR VALUES FROM ('2024-01-01') 
 SELECT zipper_register('history', key => 'id', partition_by => 'month');
 SELECT (load(day, '1:' || day)).counts FROM unnest('{1,40,70}'::integer[]) day;
 SELECT * FROM layout();
+
+-- It may have no partitions yet.  But a range has no place for NULL.
+DROP TABLE history;
+CREATE TABLE history (id integer, v text, start_date date, end_date date) PARTITION BY RANGE (end_date);
+SELECT refused($$SELECT zipper_register('history', key => 'id', partition_by => 'year', open_end => 'null')$$);
+SELECT zipper_register('history', key => 'id', partition_by => 'year');
+SELECT * FROM load(1, '1:a');
 
 -- A partitioned source: whole, and one day of it.
 CREATE TABLE daily (id integer, v text, dt text) PARTITION BY LIST (dt);

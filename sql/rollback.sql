@@ -60,6 +60,11 @@ SELECT * FROM load(2, '1:b');
 SELECT * FROM zipper_rollback('history', jan(1));
 SELECT chains();  -- 1:a[1,∞)
 
+-- A history that is thus left empty is not taken for a truncated one.
+SELECT * FROM load(2, '', 'max_delete_ratio => 1');
+SELECT * FROM zipper_rollback('history', jan(1));
+SELECT refused_code($$SELECT load(0, '1:a')$$), loaded_days();  -- day 1 still counts
+
 -- Undoing adopted rows needs force, and moves adopted_through back.
 DROP TABLE history CASCADE;
 CREATE TABLE history (id integer, v text, start_date date, end_date date);

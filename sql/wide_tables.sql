@@ -8,15 +8,18 @@ BEGIN
 END $$;
 
 -- With its key and period, this history has the 1,600 columns that a table may have, less two for _periods.
-CALL widen('wide', 1595);
+-- Greenplum stages rows in tables, which need some columns of their own.
+SELECT CASE WHEN version() LIKE '%Greenplum%' THEN 1580 ELSE 1595 END AS width \gset
+CALL widen('wide', :width - 1);
+ALTER TABLE wide ADD COLUMN last smallint DEFAULT 6;
 SELECT zipper_create('wide_history', 'wide', key => 'id');
 SELECT * FROM zipper_merge('wide_history', 'wide', jan(1));
-UPDATE wide SET c1595 = -1, c7 = 0 WHERE id = 2;
-SELECT key, changed_columns, old_row -> 'c1595', new_row -> 'c1595', (SELECT count(*) FROM jsonb_object_keys(new_row))
+UPDATE wide SET last = -1, c7 = 0 WHERE id = 2;
+SELECT key, changed_columns, old_row -> 'last', new_row -> 'last', (SELECT count(*) = :width + 1 FROM jsonb_object_keys(new_row))
 FROM zipper_diff('wide_history', 'wide', jan(3));
 SELECT * FROM zipper_merge('wide_history', 'wide', jan(3));  -- 0 1 0 2
 SELECT * FROM zipper_merge('wide_history', 'wide', jan(2), allow_past => true);  -- 0 1 0 2
-SELECT chains('wide_history', $$id || ':' || c1595$$);
+SELECT chains('wide_history', $$id || ':' || last$$);
 SELECT changed_columns FROM zipper_diff_dates('wide_history', jan(1), jan(2));
 SELECT count(*) FROM zipper_check('wide_history', strict => true);
 
