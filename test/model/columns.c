@@ -8,8 +8,9 @@ const Column columns[VALUE_COLUMNS] = {
 	[NAME] = {"name",
 			  "text",
 			  "varchar",
-			  6,
+			  7,
 			  {{"NULL", "NULL"},
+			   [SHARED_VALUE] = {"'[]'", "[]"},
 			   {"''", ""},
 			   {"'a'", "a"},
 			   {"'a '", "a "},
@@ -24,7 +25,7 @@ const Column columns[VALUE_COLUMNS] = {
 			  "json",
 			  "json",
 			  3,
-			  {{"NULL", "NULL"}, {"'[]'", "[]"}, {"'{\"a\": 1}'", "{\"a\": 1}"}}},
+			  {{"NULL", "NULL"}, [SHARED_VALUE] = {"'[]'", "[]"}, {"'{\"a\": 1}'", "{\"a\": 1}"}}},
 	[NOTE] =
 		{"note", "text", "text", 4, {{"NULL", "NULL"}, {"'p'", "p"}, {"'q'", "q"}, {"'r'", "r"}}},
 	[LEVEL] =

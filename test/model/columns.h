@@ -6,6 +6,9 @@
 
 #define MAX_KEYS 24
 
+/* Value 0 of every column is NULL, and this one is stored alike in NAME and TAGS. */
+#define SHARED_VALUE 1
+
 typedef enum ColumnId
 {
 	NAME,
@@ -29,7 +32,7 @@ typedef struct Column
 	const char *type;
 	const char *castable_type; /* another type that a source may have */
 	int value_count;
-	Value values[6];
+	Value values[7];
 } Column;
 
 typedef enum KeyStyle

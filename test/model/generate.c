@@ -33,7 +33,12 @@ change_tracked_value(Content *content, const Layout *layout)
 	int column = random_below(TRACKED_COLUMNS);
 	int count = columns[column].value_count;
 
-	if (layout->key_style == NUMERIC_KEY && chance(20))
+	/* The same bytes in another column differ only in where the NULLs are. */
+	if (content->values[NAME] == SHARED_VALUE && chance(70))
+		*content = (Content){.values[TAGS] = SHARED_VALUE};
+	else if (content->values[NAME] != SHARED_VALUE && chance(15))
+		*content = (Content){.values[NAME] = SHARED_VALUE};
+	else if (layout->key_style == NUMERIC_KEY && chance(20))
 		content->padded_key = !content->padded_key;
 	else
 		content->values[column] = (content->values[column] + 1 + random_below(count - 1)) % count;
@@ -44,25 +49,27 @@ static bool
 draw_content(Content *content, const Model *model, int key, int day, int change_percent)
 {
 	const Chain *chain = &model->chains[key];
-	const Content *copied = content_on(chain, day);
+	const Content *current = content_on(chain, day);
+	const Content *copied = current;
 	bool fresh = false;
 
 	if (chance(change_percent) || is_empty(model))
 	{
 		int next = next_loaded_day(model, day);
-		int kind = random_below(10);
+		int kind = random_below(11);
 
-		if (kind == 0)
+		if (kind <= 1)
 			copied = NULL;
-		else if (kind <= 2)
+		else if (kind <= 3)
 			copied = content_on(chain, day - 1);
-		else if (kind <= 4 && next != FOREVER)
+		else if (kind <= 5 && next != FOREVER)
 			copied = content_on(chain, next);
 		else
 			fresh = true;
 	}
 
-	*content = copied ? *copied : (Content){0};
+	/* A feed's delete often carries the values that it deletes. */
+	*content = copied ? *copied : current ? *current : (Content){0};
 	if (fresh)
 		change_tracked_value(content, model->layout);
 	for (int column = TRACKED_COLUMNS; column < VALUE_COLUMNS; column++)
@@ -238,7 +245,7 @@ generate_call(Call *call, const Model *model, bool may_backfill)
 	if (call->kind == ROLLBACK_CALL)
 	{
 		call->day = random_day(model);
-		call->force = chance(30);
+		call->force = chance(model->adopted_through == NO_DAY ? 30 : 70);
 	}
 	else if (call->kind == BACKFILL_CALL)
 		generate_backfill(call, model);

@@ -60,7 +60,7 @@ play_step(Client *client, Model *model)
 	if (chance(4))
 		execute(client->connection, "VACUUM FULL history");
 
-	if (chance(2))
+	if (chance(4))
 	{
 		adopt_history(client->connection, model);
 		adopt_rows(model);
