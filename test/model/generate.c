@@ -210,10 +210,10 @@ generate_merge(Call *call, const Model *model)
 
 	if (kind < 1)
 		call->day = FAR_FUTURE;
-	else if (kind < 22)
+	else if (kind < 18)
 		call->day = day_near_latest(model, 0);
-	else if (kind < (is_delta ? 27 : 62))
-		call->day = random_day(model);
+	else if (kind < (is_delta ? 24 : 64))
+		call->day = within_calendar(random_day(model) - 2);
 	else
 		call->day = day_near_latest(model, 1 + random_below(3));
 	call->allow_past = chance(call->day < latest_day(model) ? 92 : 20);
@@ -237,11 +237,14 @@ generate_backfill(Call *call, const Model *model)
 void
 generate_call(Call *call, const Model *model, bool may_backfill)
 {
-	int kind = random_below(100);
+	bool just_adopted = model->adopted_through != NO_DAY && model->load_count == 0;
 
-	*call = (Call){.kind = kind < 8					   ? ROLLBACK_CALL
-						   : kind < 16 && may_backfill ? BACKFILL_CALL
-													   : MERGE_CALL};
+	*call = (Call){.kind = MERGE_CALL};
+	if (chance(just_adopted ? 25 : 7))
+		call->kind = ROLLBACK_CALL;
+	else if (may_backfill && chance(8))
+		call->kind = BACKFILL_CALL;
+
 	if (call->kind == ROLLBACK_CALL)
 	{
 		call->day = random_day(model);

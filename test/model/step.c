@@ -60,7 +60,7 @@ play_step(Client *client, Model *model)
 	if (chance(4))
 		execute(client->connection, "VACUUM FULL history");
 
-	if (chance(4))
+	if (!is_empty(model) && chance(3))
 	{
 		adopt_history(client->connection, model);
 		adopt_rows(model);
