@@ -71,6 +71,25 @@ CALL keep('text', $$(1, 'a', '20240101', '20240103'), (1, 'b', '20240103', '9999
 SELECT refused($$SELECT zipper_register('history', key => 'id', open_end => '9999-12-31')$$);
 SELECT refused($$SELECT zipper_register('history', key => 'id', end_inclusive => true)$$);
 
+-- force trusts the setting: every key of this table was deleted for a day.
+CALL keep('date', $$(1, 'a', jan(1), jan(2)), (1, 'b', jan(3), '9999-12-31')$$);
+SELECT zipper_register('history', key => 'id', end_inclusive => false, force => true);
+SELECT * FROM load(5, '1:c');  -- a[1,2) b[3,5) c[5,∞)
+
+-- Open ends that sort before every date: the empty text, and a date long ago, which must be named.
+CALL keep('text', $$(1, 'a', '2024-01-01', '2024-01-03'), (1, 'b', '2024-01-03', '')$$);
+SELECT zipper_merge('history', 'source', jan(5), key => 'id'), rows_of('TABLE history');
+CALL keep('date', $$(1, 'a', jan(1), jan(3)), (1, 'b', jan(3), '1900-01-01')$$);
+:adopt
+SELECT zipper_register('history', key => 'id', open_end => '1900-01-01');
+SELECT zipper_merge('history', 'source', jan(5)), rows_of('TABLE history');
+
+-- Inclusive timestamps that end at midnight take in that whole day.
+CALL keep('timestamp', $$(1, 'a', jan(1), jan(2)), (1, 'b', jan(3), '9999-12-31')$$);
+SELECT zipper_register('history', key => 'id'), zipper_create_views('history');
+SELECT * FROM found;
+SELECT v FROM history_as_of(jan(2));
+
 -- Two open ends.
 CALL keep('date', $$(1, 'a', jan(1), jan(3)), (1, 'b', jan(3), '9999-12-31'), (2, 'x', jan(1), '2999-12-31')$$);
 :adopt

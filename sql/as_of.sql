@@ -58,6 +58,10 @@ SELECT zipper_create_views('history');
 SELECT relacl::text LIKE '%regress_zipper_reader=r%' FROM pg_class WHERE oid = 'history_current'::regclass;
 SELECT has_function_privilege('regress_zipper_reader', oid, 'EXECUTE') FROM pg_proc WHERE proname = 'history_as_of';
 SELECT * FROM report ORDER BY v;
+-- Grants survive even when a retyped column means that the view must be made anew.
+DROP VIEW report, history_20240104, "Year End";
+ALTER TABLE history ALTER v TYPE varchar(9);
+SELECT relacl::text LIKE '%regress_zipper_reader=r%' FROM pg_class WHERE oid = 'history_current'::regclass;
 REVOKE SELECT ON history_current FROM regress_zipper_reader;
 DROP ROLE regress_zipper_reader;
 

@@ -28,6 +28,10 @@ SELECT counts FROM load(3, '1:b 2:x 3:y', $$mode => 'snapshot', date_column => '
 SELECT refused($$SELECT zipper_register('history', end_inclusive => true)$$);
 SELECT refused($$SELECT zipper_register('history', open_end => 'infinity')$$);
 
+-- So is a key under which the versions overlap.
+ALTER TABLE history ADD COLUMN shop integer DEFAULT 1;
+SELECT refused_code($$SELECT zipper_register('history', key => 'shop')$$);
+
 -- Unregistering forgets settings and loads, and leaves the rows, which can be adopted again.
 SELECT zipper_unregister('history');
 SELECT count(*) FROM zipper_tables;
