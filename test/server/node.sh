@@ -45,9 +45,11 @@ node_configure() {
 
 # node_start NODE [SERVER_OPTIONS]
 # ZIPPER_SERVER_PRELOAD names libraries, such as a sanitizer's runtime, for the server alone.
+# Greenplum's coordinator connects to itself, and looks for its socket in PGHOST.
 node_start() {
 	as_server_user env ${ZIPPER_SERVER_PRELOAD:+"LD_PRELOAD=$ZIPPER_SERVER_PRELOAD"} PGOPTIONS= \
-		"${1%/*}/bin/pg_ctl" start --silent --wait --pgdata="$1" --log="$1.log" --options="${2-}" ||
+		PGHOST="${1%/*}" "${1%/*}/bin/pg_ctl" start --silent --wait --pgdata="$1" --log="$1.log" \
+		--options="${2-}" ||
 		die "the server did not start:"$'\n'"$(tail -n 20 "$1.log")"
 }
 
