@@ -37,6 +37,16 @@ SELECT refused($$SELECT zipper_merge('history', 'dated', jan(4))$$);
 UPDATE dated SET dt = '03/01/2024' WHERE v = 'c';
 SELECT refused($$CALL zipper_backfill('history', 'dated')$$);
 
+-- A row that misspells the day is not passed over, even where the day's rows are searched for.
+CREATE INDEX ON dated (dt);
+CREATE FUNCTION beside(spelling text) RETURNS text LANGUAGE sql AS $$
+    UPDATE dated SET dt = spelling, id = 3 WHERE v = 'c';
+    SELECT string_agg(action || key::text, ' ') FROM zipper_diff('history', 'dated', jan(2));
+$$;
+SELECT beside('20240102');  -- key 3 is new
+SELECT spelling, split_part(refused(format('SELECT beside(%L)', spelling)), E'\n', 1) AS error
+FROM unnest('{2024/01/02, 2024/1/2, 2024-1-2, 2024.01.02, "2024-01-02 10:30", "20240102 "}'::text[]) spelling;
+
 -- The date column is not tracked, even if the history has it.
 DELETE FROM dated;
 INSERT INTO dated VALUES (1, 'a', '2024-01-01'), (1, 'a', '2024-01-02');

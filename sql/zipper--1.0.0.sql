@@ -130,8 +130,10 @@ RETURNS anyelement LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'zipper
 COMMENT ON FUNCTION zipper_internal.lossless_cast IS
     'Internal: casts as INSERT does, and refuses a value that would not survive';
 
+-- The cost puts it after the conditions by which a source view leaves out unreadable rows.
 CREATE FUNCTION zipper_internal.read_day(value text, column_name text)
-RETURNS date LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'zipper_read_day';
+RETURNS date LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 20
+AS 'MODULE_PATHNAME', 'zipper_read_day';
 COMMENT ON FUNCTION zipper_internal.read_day IS
     'Internal: reads YYYY-MM-DD or YYYYMMDD, and refuses other spellings';
 

@@ -121,8 +121,8 @@ sql_is_on_day(const Merge *merge)
 	char *value = sql_column("s", date->column->name);
 
 	if (searches_for_day(merge->mapping))
-		return sql_falls_on(date, value, sql_day(merge->day));
-	return psprintf("%s" OP(=) "%s", sql_checked_day(date, value), sql_day(merge->day));
+		return sql_falls_on(date, value, merge->day);
+	return sql_reads_as(date, value, merge->day);
 }
 
 char *

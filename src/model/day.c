@@ -259,20 +259,52 @@ sql_checked_day(const DayColumn *column, const char *value)
 					quote_literal_cstr(column->column->name));
 }
 
-/* Lets an index or partitions find a day's rows, and so passes over unreadable values. */
-char *
-sql_falls_on(const DayColumn *column, const char *value, const char *day)
+static char *
+sql_is_within(const DayColumn *column, const char *value, DateADT day)
 {
-	DayColumn compact = *column;
+	return psprintf("(%s" OP(>=) "%s AND %s" OP(<) "%s)", value,
+					sql_spell_day(column, sql_day(day)), value,
+					sql_spell_day(column, sql_day(day + 1)));
+}
 
-	compact.spelling = SPELLED_COMPACT;
+/* Text that is meant for this day: either pattern, whatever follows it, or a common misspelling. */
+static char *
+sql_looks_like(const DayColumn *column, const char *value, DateADT day)
+{
+	DayColumn dashed = {column->column, SPELLED_DASHED};
+	DayColumn compact = {column->column, SPELLED_COMPACT};
+	List *lookalikes = NIL;
+	int year;
+	int month;
+	int number;
+
+	j2date(day + POSTGRES_EPOCH_JDATE, &year, &month, &number);
+	for (const char *mark = "-/."; *mark; mark++)
+		lookalikes =
+			lappend(lookalikes, psprintf("%d%c%02d%c%02d, %d%c%d%c%d", year, *mark, month, *mark,
+										 number, year, *mark, month, *mark, number));
+	return psprintf("(%s OR %s OR %s" OP(=) "ANY ('{%s}'::%s[]))",
+					sql_is_within(&dashed, value, day), sql_is_within(&compact, value, day), value,
+					sql_list(lookalikes), sql_type(column->column->type, -1));
+}
+
+/* Reads every row's date. */
+char *
+sql_reads_as(const DayColumn *column, const char *value, DateADT day)
+{
+	return psprintf("%s" OP(=) "%s", sql_checked_day(column, value), sql_day(day));
+}
+
+/* Lets an index or partitions find a day's rows, and so passes over most unreadable values. */
+char *
+sql_falls_on(const DayColumn *column, const char *value, DateADT day)
+{
 	if (day_column_is_text(column))
-		return psprintf("%s" OP(=) "ANY (ARRAY[%s, %s])", value, sql_spell_day(column, day),
-						sql_spell_day(&compact, day));
+		return psprintf("(%s AND %s)", sql_looks_like(column, value, day),
+						sql_reads_as(column, value, day));
 	if (day_column_is_timed(column))
-		return psprintf("(%s" OP(>=) "%s AND %s" OP(<) "%s)", value, sql_spell_day(column, day),
-						value, sql_spell_day(column, sql_day_plus(day, 1)));
-	return psprintf("%s" OP(=) "%s", value, sql_spell_day(column, day));
+		return sql_is_within(column, value, day);
+	return psprintf("%s" OP(=) "%s", value, sql_spell_day(column, sql_day(day)));
 }
 
 /* A value as read_local_time takes it. */

@@ -56,7 +56,9 @@ extern char *sql_day_plus(const char *day, int days);
 extern char *sql_spell_day(const DayColumn *column, const char *day);
 extern char *sql_stored_day(const DayColumn *column, const char *value);
 extern char *sql_checked_day(const DayColumn *column, const char *value);
-extern char *sql_falls_on(const DayColumn *column, const char *value, const char *day);
+
+extern char *sql_reads_as(const DayColumn *column, const char *value, DateADT day);
+extern char *sql_falls_on(const DayColumn *column, const char *value, DateADT day);
 
 extern char *sql_readable(const DayColumn *column, const char *value);
 extern Oid readable_type(const DayColumn *column);
