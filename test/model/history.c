@@ -112,11 +112,14 @@ create_history(PGconn *connection, const Layout *layout)
 	add_constraints(connection, layout);
 }
 
-/* Only an inclusive row can end on the day it starts, only an exclusive one as the next starts. */
+/*
+ * Only an inclusive end can be the date of its start.  Times of day allow that either way, but
+ * like exclusive dates they show the bound where two versions touch.
+ */
 static bool
 proves_bound(const Period *period, const Version *version, const Version *next)
 {
-	if (period->end_inclusive)
+	if (period->end_inclusive && !period->spelling->has_time)
 		return version->end == version->start + 1;
 	return next != NULL && version->end == next->start;
 }
