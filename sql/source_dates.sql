@@ -67,6 +67,12 @@ CALL new_history('end_inclusive => true');
 SELECT count(zipper_merge('history', 'terms', jan(day))) FROM generate_series(1, 4) day;
 SELECT chains();  -- 1:a[1,3] 2:x[2,∞] 3:y[1,2] 4:z[1,∞] 5:p[4,∞]
 
+-- An open end in the past is only a marker, and is one in the source's own spelling too.
+CREATE TABLE marked (id integer, v text, start_date integer, end_date integer);
+INSERT INTO marked VALUES (1, 'a', 20240101, 19000101), (2, 'x', 20240101, 20240102);
+CALL new_history($$open_end => '1900-01-01'$$);
+SELECT zipper_merge('history', 'marked', jan(2));  -- key 1 alone
+
 -- So one history can feed another, here one with text dates.
 CREATE TABLE spelled (id integer, v text, start_date text, end_date text);
 INSERT INTO spelled VALUES (1, 'a', '2024-01-01', '2024-01-02'), (1, 'b', '2024-01-03', '9999-99-99');

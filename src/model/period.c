@@ -259,44 +259,51 @@ sql_closed_on(const Period *period, const char *alias, DateADT day)
 					sql_lasts_through(period, alias, sql_day(day)));
 }
 
+static char *
+sql_null_if(const char *value, const char *compared, const char *marker)
+{
+	return psprintf("CASE WHEN %s" OP(<>) "%s THEN %s END", compared, marker, value);
+}
+
+/* An open end that is only a marker is no bound in a source either, however it is spelled there. */
+static char *
+source_end_reaches(const Period *period, const DayColumn *end, const char *alias, DateADT day)
+{
+	bool has_marker = period->open_end != NULL && !period->open_sorts_last;
+	DateADT marker_day = day_of_open_end(period);
+	char *value = sql_column(alias, end->column->name);
+	Column date = {.type = DATEOID};
+	Period source = {.end = *end, .inclusive = period->inclusive};
+
+	if (day_column_is_digits(end))
+	{
+		if (has_marker)
+			value = sql_null_if(value, sql_readable(end, value),
+								sql_constant(period->open_end, TEXTOID));
+		value = sql_checked_day(end, value);
+		source.end = (DayColumn){&date, SPELLED_AS_DATE};
+	}
+	if (has_marker)
+		value = sql_null_if(value, sql_stored_day(&source.end, value), sql_day(marker_day));
+	return end_reaches(&source, value, sql_day(day));
+}
+
 /*
  * Whether a source's own period columns, either of which may be absent, let its row count on a day.
- * They share the history's bound and open end, in any spelling; NULL is no bound.
+ * They share the history's bound; NULL is no bound.
  */
 char *
 sql_source_row_counts(const Period *period, const DayColumn *start, const DayColumn *end,
 					  const char *alias, DateADT day)
 {
-	List *conditions = NIL;
+	char *has_started = "true";
+	char *has_not_ended = end ? source_end_reaches(period, end, alias, day) : "true";
 
 	if (start != NULL)
-		conditions = lappend(
-			conditions,
-			psprintf("(%s" OP(<=) "%s) IS NOT FALSE",
-					 sql_checked_day(start, sql_column(alias, start->column->name)), sql_day(day)));
-	if (end != NULL)
-	{
-		Period source = *period;
-		Column date = {.type = DATEOID};
-		char *value = sql_column(alias, end->column->name);
-
-		source.end = *end;
-		if (day_column_is_digits(end))
-		{
-			if (period->open_end != NULL && !period->open_sorts_last)
-				value = psprintf("CASE WHEN %s" OP(<>) "%s THEN %s END", sql_readable(end, value),
-								 sql_constant(period->open_end, TEXTOID), value);
-			value = sql_checked_day(end, value);
-			source.end = (DayColumn){&date, SPELLED_AS_DATE, end->zone};
-		}
-		else if (period->open_end != NULL && !period->open_sorts_last &&
-				 !day_column_is_digits(&period->end))
-			value = psprintf("CASE WHEN %s" OP(<>) "%s THEN %s END", value,
-							 sql_constant(period->open_end, end->column->type), value);
-		conditions = lappend(
-			conditions, psprintf("(%s) IS NOT FALSE", end_reaches(&source, value, sql_day(day))));
-	}
-	return sql_all(conditions);
+		has_started =
+			psprintf("%s" OP(<=) "%s",
+					 sql_checked_day(start, sql_column(alias, start->column->name)), sql_day(day));
+	return psprintf("(%s) IS NOT FALSE AND (%s) IS NOT FALSE", has_started, has_not_ended);
 }
 
 char *
