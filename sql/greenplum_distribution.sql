@@ -25,6 +25,14 @@ SELECT * FROM zipper_merge('stock_history', 'stock', jan(2));  -- 0 9 0 72
 ALTER TABLE stock SET DISTRIBUTED RANDOMLY;
 SELECT pg_get_table_distributedby(zipper_create('other_history', 'stock', key => 'shop, item'));
 
+-- A child is distributed unlike its parent.
+CREATE TABLE goods (id integer, v text) DISTRIBUTED BY (id);
+CREATE TABLE more_goods () INHERITS (goods) DISTRIBUTED BY (v);
+INSERT INTO more_goods SELECT id, id::text FROM generate_series(1, 40) id;
+SELECT zipper_create('goods_history', 'goods', key => 'id');
+SELECT zipper_merge('goods_history', 'goods', jan(1)), zipper_merge('goods_history', 'goods', jan(2));  -- 40 unchanged
+SELECT refused_code($$INSERT INTO goods VALUES (1, 'a'), (2, 'a'); SELECT zipper_merge('goods_history', 'goods', jan(3))$$);
+
 -- A key that Greenplum cannot hash.
 CREATE TABLE searches (id tsvector, v text) DISTRIBUTED RANDOMLY;
 INSERT INTO searches VALUES ('a', 'x'), ('b', 'y');

@@ -12,6 +12,7 @@
 #include "access/htup_details.h"
 #include "access/reloptions.h"
 #include "catalog/gp_distribution_policy.h"
+#include "catalog/pg_inherits.h"
 #include "cdb/cdbhash.h"
 #include "cdb/cdbutil.h"
 #include "cdb/cdbvars.h"
@@ -42,12 +43,8 @@ greenplum_rows_processed(QueryDesc *query, uint64 local_rows)
 	return query->operation == CMD_SELECT ? local_rows : query->es_processed;
 }
 
-/*
- * The names of the columns by whose hash a table is spread, if a new table DISTRIBUTED BY the same
- * values would put each row on the same segment.  Otherwise NIL.
- */
-List *
-greenplum_distribution_key(Oid relid)
+static List *
+own_distribution_key(Oid relid)
 {
 	GpPolicy *policy = GpPolicyFetch(relid);
 	List *names = NIL;
@@ -62,6 +59,26 @@ greenplum_distribution_key(Oid relid)
 		if (policy->opclasses[i] != cdb_default_distribution_opclass_for_type(type))
 			return NIL;
 		names = lappend(names, get_attname(relid, policy->attrs[i], false));
+	}
+	return names;
+}
+
+/*
+ * The names of the columns by whose hash a table is spread, if a new table DISTRIBUTED BY the same
+ * values would put each row on the same segment.  Otherwise NIL.  A child can be spread unlike its
+ * parent: an external partition is, and so is any while the cluster expands.
+ */
+List *
+greenplum_distribution_key(Oid relid)
+{
+	List *names = own_distribution_key(relid);
+	char *wanted = sql_identifiers(names);
+	ListCell *cell;
+
+	foreach(cell, find_all_inheritors(relid, AccessShareLock, NULL))
+	{
+		if (strcmp(sql_identifiers(own_distribution_key(lfirst_oid(cell))), wanted) != 0)
+			return NIL;
 	}
 	return names;
 }
