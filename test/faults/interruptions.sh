@@ -57,7 +57,7 @@ interrupt() {
 	statement_timeout) expect_timeout "$2" 57014 ;;
 	lock_timeout) expect_timeout "$2" 55P03 ;;
 	immediate_stop) crash_and_restart ;;
-	stop_segment) lose_segments ;;
+	stop_segment) lose_segment ;;
 	esac
 	disconnect blocker
 	expect_clean_retry
@@ -69,8 +69,8 @@ expect_timeout() {
 	run loader ROLLBACK
 }
 
-# The merge waits on one segment, and the other has already written its share.
-lose_segments() {
+# Stops the segment on which the merge is waiting.
+lose_segment() {
 	ask admin "SELECT gp_segment_id FROM history WHERE id = 153 LIMIT 1"
 	local segment=$answer
 	segment_stop main "$segment" immediate
@@ -87,7 +87,12 @@ cancel_endless_source() {
 	           SELECT generate_series(id, 2000000000) AS id, value, dt FROM feed WHERE id = 153"
 	send loader "BEGIN; SET LOCAL maintenance_work_mem = '1MB';
 	             SELECT zipper_merge('history', 'endless', nth_day(2))"
-	eventually has_temporary_files
+	if on_greenplum; then
+		# There the rows pile up in a temporary table instead.
+		wait_until "query ~ 'zipper: comparing' FROM pg_stat_activity WHERE pid = ${backend_pid[loader]}"
+	else
+		eventually has_temporary_files
+	fi
 	expect_cancelled
 	run loader ROLLBACK
 	expect_clean_retry

@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../scenario/lib.sh"
 
 SESSION_STATE="SELECT current_user, md5(string_agg(name || setting, ',' ORDER BY name)),
                       (SELECT count(*) FROM pg_cursors)
-               FROM pg_settings"
+               FROM pg_settings WHERE context <> 'internal'"
 
 # Spilling puts temporary files at stake.
 connect_loader() {

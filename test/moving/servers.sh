@@ -40,6 +40,11 @@ standby() {
 	server_remove standby
 }
 
+# Recent minor releases mark every column with an option that a server released earlier rejects.
+knows_column_versions() {
+	grep -q pg_attver "$("$1" --includedir-server)/catalog/pg_attribute.h"
+}
+
 has_checksums() {
 	"$(server_bin_dir "$1")/pg_controldata" "$(server_data_dir "$1")" | grep -q 'checksum version: *1'
 }
@@ -56,10 +61,13 @@ upgrade() {
 		quietly as_server_user "$(server_bin_dir newer)/pg_checksums" --disable --no-sync \
 			--pgdata="$(server_data_dir newer)"
 	fi
-	quietly as_server_user env --chdir="$(server_dir newer)" PGOPTIONS= \
+	as_server_user env --chdir="$(server_dir newer)" PGOPTIONS= \
 		"$(server_bin_dir newer)/pg_upgrade" --username=postgres --socketdir="$(server_dir newer)" \
 		--old-bindir="$(server_bin_dir main)" --old-datadir="$(server_data_dir main)" \
-		--new-bindir="$(server_bin_dir newer)" --new-datadir="$(server_data_dir newer)"
+		--new-bindir="$(server_bin_dir newer)" --new-datadir="$(server_data_dir newer)" \
+		>"$scratch/upgrade" 2>&1 ||
+		fail "$(tail -n 12 "$scratch/upgrade"
+			find "$(server_dir newer)" -name 'pg_upgrade_dump_*.log' -exec grep -h error: {} +)"
 
 	server_start newer
 	server_use newer

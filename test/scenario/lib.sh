@@ -42,6 +42,9 @@ scenario() {
 	(
 		trap disconnect_all EXIT
 		connect admin
+		# A failed scenario may have left a statement running.
+		((failed == 0)) || run admin "SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+			WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()"
 		run admin 'DROP SCHEMA IF EXISTS work CASCADE; CREATE SCHEMA work'
 		"$@"
 	) &
