@@ -65,7 +65,12 @@ workload_column_order() { against_tuned column_order 'another column order' 3; }
 workload_dropped_columns() { against_tuned dropped_columns 'dropped columns' 3; }
 workload_wide() { against_tuned wide '200 columns' 3; }
 workload_toasted() { against_tuned toasted 'toasted values' 3; }
-workload_churn() { against_tuned churn '30% of the keys changed' 1.5; }
+
+workload_churn() {
+	enter_limit
+	against_tuned churn '30% of the keys changed' 1.5
+	report_cost '30% changed, over two scans and the writes' zipper limit
+}
 
 # A second join condition gives the baseline's hash table the spread that the key's own hash lacks.
 workload_colliding() {
