@@ -16,8 +16,9 @@ start_client(PGconn *connection, int number, const Layout *layout)
 		append(&sql, "; ", "SET optimizer = off");
 	execute(connection, sql);
 
-	/* Not in the transcript, which it would drown. */
+	/* Left out of the transcript: these show which sift ran, and turn a hang into a failure. */
 	query(connection, "SET client_min_messages = debug1");
+	query(connection, "SET statement_timeout = '2min'");
 	return (Client){.connection = connection, .number = number, .layout = layout};
 }
 

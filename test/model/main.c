@@ -128,7 +128,7 @@ main(int argc, char **argv)
 {
 	Options options = read_options(argc, argv);
 	int connection_count = options.clients == 1 ? 1 : options.clients + 1;
-	PGconn *connections[MAX_CLIENTS + 1] = {0};
+	PGconn *connections[MAX_CONNECTIONS] = {0};
 	time_t started = time(NULL);
 	long seed = options.seed;
 	long steps = 0;
@@ -150,8 +150,7 @@ main(int argc, char **argv)
 	if (options.demand_coverage)
 		demand_coverage(greenplum);
 
-	for (int i = 0; i < connection_count; i++)
-		PQfinish(connections[i]);
+	disconnect_all();
 	free_texts();
 	return EXIT_SUCCESS;
 }

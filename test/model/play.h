@@ -5,7 +5,8 @@
 #include "client.h"
 #include "model.h"
 
-#define MAX_CLIENTS 8
+/* One connection is the observer's. */
+#define MAX_CLIENTS (MAX_CONNECTIONS - 1)
 
 extern void play_step(Client *client, Model *model);
 

@@ -1,3 +1,4 @@
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -6,6 +7,9 @@
 #include "server.h"
 #include "tally.h"
 #include "text.h"
+
+static PGconn *connections[MAX_CONNECTIONS];
+static int connection_count;
 
 static const char *transcript;
 static const char *repeat_options;
@@ -33,7 +37,15 @@ connect_to_server(void)
 	if (PQstatus(connection) != CONNECTION_OK)
 		fail("could not connect: %s", PQerrorMessage(connection));
 	PQsetNoticeProcessor(connection, tally_sift, NULL);
+	connections[connection_count++] = connection;
 	return connection;
+}
+
+void
+disconnect_all(void)
+{
+	while (connection_count > 0)
+		PQfinish(connections[--connection_count]);
 }
 
 bool
@@ -93,13 +105,31 @@ append_rows(const char **rows, const PGresult *result)
 	}
 }
 
+/* Reads from every connection: one whose notices went unread could stall holding a lock. */
+static PGresult *
+await_result(PGconn *awaited)
+{
+	struct pollfd sockets[MAX_CONNECTIONS];
+
+	while (PQisBusy(awaited))
+	{
+		for (int i = 0; i < connection_count; i++)
+			sockets[i] = (struct pollfd){.fd = PQsocket(connections[i]), .events = POLLIN};
+		poll(sockets, connection_count, -1);
+		for (int i = 0; i < connection_count; i++)
+			if (sockets[i].revents != 0 && !PQconsumeInput(connections[i]))
+				fail("lost a connection: %s", PQerrorMessage(connections[i]));
+	}
+	return PQgetResult(awaited);
+}
+
 Reply
 await_reply(PGconn *connection)
 {
 	Reply reply = {0};
 	PGresult *result;
 
-	while ((result = PQgetResult(connection)) != NULL)
+	while ((result = await_result(connection)) != NULL)
 	{
 		if (PQresultStatus(result) == PGRES_FATAL_ERROR && reply.sqlstate == NULL)
 		{

@@ -6,6 +6,8 @@
 
 #include <libpq-fe.h>
 
+#define MAX_CONNECTIONS 9
+
 typedef struct Reply
 {
 	const char *sqlstate; /* NULL after success */
@@ -14,6 +16,7 @@ typedef struct Reply
 } Reply;
 
 extern PGconn *connect_to_server(void);
+extern void disconnect_all(void);
 extern bool is_greenplum(PGconn *connection);
 
 extern void begin_transcript(const char *options_to_repeat);
