@@ -4,10 +4,17 @@
 # shellcheck source=test/faults/stage.sh
 source "$(dirname "${BASH_SOURCE[0]}")/stage.sh"
 
+# Set on the database, because Greenplum does not send a SET of it to the segments.
 temp_file_limit() {
 	load_first_day
-	expect loader "BEGIN; SET LOCAL temp_file_limit = '1kB'; $(merge_of 2)" 'ERROR:  53400'
-	run loader ROLLBACK
+	run admin "ALTER DATABASE $PGDATABASE SET temp_file_limit = '1kB'"
+	connect_loader
+	ask loader "$(merge_of 2)"
+	local outcome=$answer
+	run admin "ALTER DATABASE $PGDATABASE RESET temp_file_limit"
+	expect_equal 'the merge' "$outcome" 'ERROR:  53400'
+	expect_nothing_left
+	connect_loader
 	expect_clean_retry
 }
 

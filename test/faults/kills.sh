@@ -42,6 +42,9 @@ kill_loader() {
 random_kills() {
 	local kills=(cancel terminate immediate_stop cancel terminate sigkill) kill
 	local -A days_seen=()
+	# About as long as a whole backfill takes.
+	local window_ms=150
+	! on_greenplum || window_ms=2000
 	RANDOM=$SEED
 	create_feed "$KILL_DAYS" 1000
 	run admin "$(merge_of 1)"
@@ -49,7 +52,7 @@ random_kills() {
 
 	for ((kill = 0; kill < $1; kill++)); do
 		start_endless_loading
-		sleep "0.$(printf %03d $((RANDOM % 150)))"
+		sleep "$((RANDOM % window_ms))e-3"
 		kill_loader "${kills[kill % ${#kills[@]}]}"
 		expect_nothing_left
 
