@@ -340,7 +340,7 @@ log_load(Log *log, DateADT day, bool is_delta, const Counts *counts)
 		entry.keys = counts->inserted + counts->updated + counts->unchanged;
 	else
 		entry.keys =
-			(log_latest(log) ? log_latest(log)->keys : 0) + counts->inserted - counts->deleted;
+			(log->day_count > 0 ? log_latest(log)->keys : 0) + counts->inserted - counts->deleted;
 	append_entry(log, &entry);
 }
 
