@@ -166,6 +166,18 @@ distribution_key(const History *draft, const Table *source)
 	return column_names(hashable);
 }
 
+/*
+ * Greenplum spreads a key that it cannot hash at random, and then allows no unique index.  On an
+ * append-optimized table it allows one, but 7.0 then fails to update rows that it updated before.
+ */
+static bool
+allows_unique_index(List *distribution, const char *storage)
+{
+	bool is_append_optimized = storage != NULL && pg_strncasecmp(storage, "ao_", 3) == 0;
+
+	return !ON_GREENPLUM || (distribution != NIL && !is_append_optimized);
+}
+
 static Oid
 create_table(RangeVar *name, const History *draft, const Table *source, const char *storage)
 {
@@ -173,8 +185,7 @@ create_table(RangeVar *name, const History *draft, const Table *source, const ch
 	Oid schema = RangeVarGetCreationNamespace(name);
 	char *table = quote_qualified_identifier(get_namespace_name(schema), name->relname);
 	List *distribution = distribution_key(draft, source);
-	/* Greenplum spreads a key that it cannot hash at random, and then allows no unique index. */
-	bool can_be_unique = !ON_GREENPLUM || distribution != NIL;
+	bool can_be_unique = allows_unique_index(distribution, storage);
 
 	query_utility(psprintf("CREATE TABLE %s (%s) %s %s %s", table,
 						   sql_table_elements(draft, is_partitioned, can_be_unique),

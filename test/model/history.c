@@ -22,6 +22,7 @@ add_constraints(PGconn *connection, const Layout *layout)
 	const Period *period = &layout->period;
 	const char *unique = text("CREATE UNIQUE INDEX ON history (%s", keys[layout->key_style].list);
 
+	/* Greenplum 7.0 mishandles updates of an append-optimized table that has a unique index. */
 	if (is_append_optimized(layout))
 		return;
 	if (chance(30))
