@@ -49,6 +49,8 @@ server_session() {
 	# Not under TMPDIR: the server's user must reach it, and a socket's path must be short.
 	ZIPPER_TMP=$(mktemp -d /tmp/zipper-server.XXXXXX)
 	trap server_end_session EXIT
+	# Left to bash, a second signal, or a message to a reader that the first has killed, skips that.
+	trap 'exit 1' HUP INT PIPE TERM
 	mkdir "$ZIPPER_TMP/servers"
 	chmod 755 "$ZIPPER_TMP" "$ZIPPER_TMP/servers"
 	ZIPPER_BUILD_DIR=$ZIPPER_ROOT/$(zipper_make "$PG_CONFIG" print-BUILD_DIR)
@@ -56,7 +58,8 @@ server_session() {
 }
 
 server_end_session() {
-	trap '' INT TERM HUP
+	trap '' HUP INT PIPE TERM
+	set +e
 	server_remove_all
 	rm -rf "$ZIPPER_TMP"
 }
