@@ -38,6 +38,14 @@ SELECT * FROM sifted('SELECT id, value, false FROM sift.items', compared_columns
 SELECT * FROM sifted('SELECT id, value, false FROM sift.items', compared_columns => 2147483647);
 SELECT * FROM sifted('SELECT id, value, false, secret FROM sift.items');
 
+-- What it spills counts as a work file
+CREATE TABLE many AS SELECT n AS id, n AS value FROM generate_series(1, 40000) n DISTRIBUTED BY (id);
+SET maintenance_work_mem = '1MB';
+SELECT * FROM sifted('SELECT id, value, false FROM sift.many', 'SELECT id, value, false FROM sift.many');
+SET gp_workfile_limit_per_query = '64kB';
+SELECT * FROM sifted('SELECT id, value, false FROM sift.many', 'SELECT id, value, false FROM sift.many');
+RESET gp_workfile_limit_per_query;
+
 -- Only what the caller may select
 CREATE ROLE regress_sifter;
 GRANT USAGE ON SCHEMA sift TO regress_sifter;

@@ -44,8 +44,8 @@ typedef struct Cast
 	char *column_name;
 	pg_tz *zone;
 	ExprState *forward;
-	ExprState *backward; /* NULL if there is nothing to check, or no way to */
-	FmgrInfo *equal;
+	ExprState *backward;  /* NULL if there is nothing to check, or no way to */
+	TypeCacheEntry *type; /* of the value */
 	ExprContext *context;
 	Datum value; /* the one being cast */
 	bool result_is_null;
@@ -75,12 +75,19 @@ assigns_unchanged(const Column *from, const Column *to)
 	return from->type == to->type && (to->typmod < 0 || from->typmod == to->typmod);
 }
 
+static bool
+is_widening(Oid from_type, Oid to_type)
+{
+	return (from_type == INT2OID && (to_type == INT4OID || to_type == INT8OID)) ||
+		   (from_type == INT4OID && to_type == INT8OID);
+}
+
 char *
 sql_lossless_cast(const char *alias, const Column *from, const Column *to, const char *time_zone)
 {
 	char *value = column_value(alias, from);
 
-	if (!assigns_unchanged(from, to))
+	if (!assigns_unchanged(from, to) && !is_widening(from->type, to->type))
 		return psprintf("zipper_internal.lossless_cast(%s, %s, %d, %s, %s)", value,
 						sql_constant(NULL, to->type), to->typmod, quote_literal_cstr(from->name),
 						quote_literal_cstr(time_zone));
@@ -105,13 +112,6 @@ prepare_coercion(Oid from_type, Oid to_type, int32 to_typmod, CoercionContext pe
 	return ExecInitExpr(expression_planner((Expr *) cast), NULL);
 }
 
-static bool
-is_widening(Oid from_type, Oid to_type)
-{
-	return (from_type == INT2OID && (to_type == INT4OID || to_type == INT8OID)) ||
-		   (from_type == INT4OID && to_type == INT8OID);
-}
-
 /* Anyone may call the function, so its arguments are checked for all that they are trusted with. */
 static void
 check_cast_arguments(FunctionCallInfo fcinfo, const Cast *cast)
@@ -131,7 +131,6 @@ prepare_cast(FunctionCallInfo fcinfo)
 {
 	MemoryContext outer = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
 	Cast *cast = palloc0(sizeof(Cast));
-	TypeCacheEntry *type;
 
 	cast->from_type = get_fn_expr_argtype(fcinfo->flinfo, ARG_VALUE);
 	cast->to_type = get_fn_expr_argtype(fcinfo->flinfo, ARG_TARGET);
@@ -150,9 +149,8 @@ prepare_cast(FunctionCallInfo fcinfo)
 
 	/* A type without equality, such as json, has no notion of being the same in another spelling.
 	 */
-	type = lookup_type_cache(cast->from_type, TYPECACHE_EQ_OPR_FINFO);
-	cast->equal = &type->eq_opr_finfo;
-	if (OidIsValid(type->eq_opr) && !is_widening(cast->from_type, cast->to_type))
+	cast->type = lookup_type_cache(cast->from_type, TYPECACHE_EQ_OPR_FINFO);
+	if (OidIsValid(cast->type->eq_opr))
 		cast->backward = prepare_coercion(cast->to_type, cast->from_type, -1, COERCION_EXPLICIT);
 
 	MemoryContextSwitchTo(outer);
@@ -175,9 +173,13 @@ survives(Cast *cast, Datum result)
 
 	if (cast->backward == NULL)
 		return true;
+	/* A value that is merely held to a length or scale mostly comes out as it went in. */
+	if (cast->from_type == cast->to_type &&
+		same_image(cast->value, false, result, false, cast->type->typlen, cast->type->typbyval))
+		return true;
 	returned = apply_coercion(cast, cast->backward, result, &is_null);
-	return !is_null &&
-		   DatumGetBool(FunctionCall2Coll(cast->equal, C_COLLATION_OID, cast->value, returned));
+	return !is_null && DatumGetBool(FunctionCall2Coll(&cast->type->eq_opr_finfo, C_COLLATION_OID,
+													  cast->value, returned));
 }
 
 static void

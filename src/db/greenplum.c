@@ -21,6 +21,7 @@
 #include "utils/lsyscache.h"
 #include "utils/resource_manager.h"
 #include "utils/syscache.h"
+#include "utils/workfile_mgr.h"
 
 bool
 greenplum_is_segment(void)
@@ -136,10 +137,16 @@ greenplum_distributed_by(List *column_names)
 	return psprintf("DISTRIBUTED BY (%s)", sql_identifiers(column_names));
 }
 
+/* As a work file, it counts against the gp_workfile limits. */
 File
 greenplum_open_temporary_file(void)
 {
-	return OpenTemporaryFile(false, "zipper");
+	workfile_set *set = workfile_mgr_create_set("zipper", NULL, false);
+	File file = OpenTemporaryFile(false, "zipper");
+
+	FileSetIsWorkfile(file);
+	RegisterFileWithSet(file, set);
+	return file;
 }
 
 #else
