@@ -80,4 +80,10 @@ SELECT * FROM changes('mixed_history', 'shuffled');
 CREATE VIEW executed AS SELECT * FROM shuffled OFFSET 0;
 SELECT * FROM changes('mixed_history', 'executed');
 
+-- Pages of a few wide rows between pages of many narrow ones
+CREATE TABLE uneven AS SELECT n AS id, repeat('w', n / 150 % 2 * 1900) AS body FROM generate_series(1, 1000) n;
+CALL load('uneven_history', 'uneven', 'id');
+UPDATE uneven SET body = left(body, -1) || '!' WHERE id IN (149, 150, 299, 300);
+SELECT * FROM changes('uneven_history', 'uneven');
+
 DROP SCHEMA sift CASCADE;

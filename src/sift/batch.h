@@ -27,7 +27,8 @@ typedef struct Selection
 
 typedef struct Batch
 {
-	const char *page; /* that the values are mostly in, or NULL */
+	const char *area; /* readable memory, of a page at least, that most values are in */
+	Size area_size;
 	Selection selection;
 	Address addresses[BATCH_ROWS];
 	Vector **columns; /* the keys, the compared columns and the must-pass flag */

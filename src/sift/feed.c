@@ -38,7 +38,8 @@ sift_page(Feeder *feeder)
 		batch->selection.rows[row] = (uint8) row;
 		batch->addresses[row] = make_address(feeder->input->side, start + feeder->offsets[row]);
 	}
-	batch->page = feeder->page;
+	batch->area = feeder->page;
+	batch->area_size = feeder->page_size;
 	fingerprint_batch(feeder->fingerprinter, batch, feeder->sink);
 	batch->selection.count = 0;
 	feeder->page_used = 0;

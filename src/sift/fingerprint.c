@@ -130,16 +130,17 @@ append_any_varlena(char *end, Datum value, const Fingerprinter *fingerprinter)
 
 /*
  * Most varlenas are stored just as a transcript has them.  Copying a fixed length takes a few
- * instructions and no branch, and is safe where the page goes on for that long.
+ * instructions and no branch, and is safe where the batch's area goes on for that long.
  */
 static inline char *
-append_varlena(char *end, Datum value, uintptr_t page, const Fingerprinter *fingerprinter)
+append_varlena(char *end, Datum value, uintptr_t area, Size last_start,
+			   const Fingerprinter *fingerprinter)
 {
 	const char *stored = DatumGetPointer(value);
 	Size size = VARSIZE_1B(stored);
 
 	if (unlikely(!VARATT_IS_1B(stored) || VARATT_IS_1B_E(stored) || size > LONGEST_ITEM ||
-				 (uintptr_t) stored - page > BLCKSZ - LONGEST_ITEM))
+				 (uintptr_t) stored - area > last_start))
 		return append_any_varlena(end, value, fingerprinter);
 	memcpy(end, stored, LONGEST_ITEM);
 	return end + size;
@@ -151,7 +152,8 @@ append_values(Fingerprinter *fingerprinter, const Batch *batch, int column, int 
 {
 	const Vector *vector = batch->columns[column];
 	int count = batch->selection.count;
-	uintptr_t page = (uintptr_t) batch->page;
+	uintptr_t area = (uintptr_t) batch->area;
+	Size last_start = batch->area_size - LONGEST_ITEM;
 	char **ends = fingerprinter->ends;
 
 	for (int i = 0; i < count; i++)
@@ -163,7 +165,7 @@ append_values(Fingerprinter *fingerprinter, const Batch *batch, int column, int 
 		else if (by_value)
 			ends[i] = append_word(ends[i], vector->values[row], length);
 		else if (length == -1)
-			ends[i] = append_varlena(ends[i], vector->values[row], page, fingerprinter);
+			ends[i] = append_varlena(ends[i], vector->values[row], area, last_start, fingerprinter);
 		else
 			ends[i] = append_image(ends[i], vector->values[row], length, fingerprinter->recipe);
 	}

@@ -19,8 +19,9 @@
 #include "sift/formula.h"
 #include "sift/input.h"
 
-/* In the planner's terms, what a direct scan gets through while an index yields one row */
-#define FED_ROW_COST 30
+/* A direct scan gets through this many rows, or pages, while an index feeds the sift with one. */
+#define FED_ROW_PENALTY 30
+#define FED_PAGE_PENALTY 6
 
 /* Checks privileges here, since neither a direct scan nor a Greenplum segment would. */
 Input *
@@ -59,12 +60,15 @@ reads_by_index(const Plan *plan)
 void
 input_reconsider_index(Input *input, double expected_rows)
 {
+	double expected_pages = expected_rows * input->plan->planTree->plan_width / BLCKSZ;
+	Cost by_index = expected_rows * FED_ROW_PENALTY * cpu_tuple_cost +
+					expected_pages * FED_PAGE_PENALTY * seq_page_cost;
 	PlannedStmt *scans;
 
 	if (!reads_by_index(input->plan->planTree))
 		return;
 	scans = query_plan(input->query, input->stages, PLAN_SCANS);
-	if (scans->planTree->total_cost <= expected_rows * FED_ROW_COST * cpu_tuple_cost)
+	if (scans->planTree->total_cost <= by_index)
 		input->plan = scans;
 }
 

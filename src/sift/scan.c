@@ -17,6 +17,9 @@
 #include "sift/formula.h"
 #include "sift/scan.h"
 
+#define FEWEST_IN_PLACE 16
+#define GATHERED_BYTES ((Size) 64 * 1024)
+
 typedef struct HeldPage
 {
 	Buffer buffer;
@@ -39,6 +42,10 @@ typedef struct Scanner
 
 	Batch batch;
 	HeapTupleHeader tuples[BATCH_ROWS];
+
+	char *gathered; /* copies of tuples that wait for a batch to fill */
+	Size gathered_bytes;
+	int gathered_rows;
 } Scanner;
 
 /* A column after the flag is of no use here, except that a cast may refuse a row of the source. */
@@ -75,6 +82,7 @@ prepare_scanner(Scanner *scanner)
 	TupleDesc descriptor = CreateTupleDescCopyConstr(RelationGetDescr(scanner->leaf->table));
 	ListCell *cell;
 
+	scanner->gathered = palloc(GATHERED_BYTES);
 	scanner->deformer = deformer_create(descriptor);
 	foreach(cell, scanner->leaf->plan->plan.qual)
 		scanner->conditions =
@@ -88,13 +96,16 @@ prepare_scanner(Scanner *scanner)
 
 /* Conditions apply in the planner's order, so that none sees a row that an earlier one hides. */
 static void
-sift_batch(Scanner *scanner)
+sift_batch(Scanner *scanner, int rows, const char *area, Size area_size)
 {
 	Selection *selection = &scanner->batch.selection;
 	MemoryContext outer = MemoryContextSwitchTo(scanner->context->ecxt_per_tuple_memory);
 	ListCell *cell;
 
-	deform_tuples(scanner->deformer, scanner->tuples, selection->count);
+	selection->count = rows;
+	scanner->batch.area = area;
+	scanner->batch.area_size = area_size;
+	deform_tuples(scanner->deformer, scanner->tuples, rows);
 	foreach(cell, scanner->conditions)
 		formula_filter(lfirst(cell), selection, scanner->context);
 	foreach(cell, scanner->computed_columns)
@@ -106,34 +117,70 @@ sift_batch(Scanner *scanner)
 }
 
 /*
- * Takes as many of the page's tuples as make a batch, and returns their number.  A value computed
- * from a toasted one may be huge, so no batch has two.
+ * Returns true if the batch must end here.  A value computed from a toasted one may be huge, so no
+ * batch has two.
  */
-static int
-fill_batch(Scanner *scanner, const HeldPage *held, int first)
+static inline bool
+add_tuple(Scanner *scanner, int row, HeapTupleHeader tuple, Address page, OffsetNumber offset)
+{
+	scanner->tuples[row] = tuple;
+	scanner->batch.addresses[row] = page | (Address) offset << ADDRESS_FLAG_BITS;
+	scanner->batch.selection.rows[row] = (uint8) row;
+	return row == BATCH_ROWS - 1 ||
+		   (scanner->computes_values && (tuple->t_infomask & HEAP_HASEXTERNAL));
+}
+
+static void
+sift_gathered(Scanner *scanner)
+{
+	if (scanner->gathered_rows > 0)
+		sift_batch(scanner, scanner->gathered_rows, scanner->gathered, GATHERED_BYTES);
+	scanner->gathered_rows = 0;
+	scanner->gathered_bytes = 0;
+}
+
+/* Wide rows are too few on a page to make a good batch, so those of several are copied together. */
+static void
+gather_page(Scanner *scanner, const HeldPage *held)
 {
 	Page page = BufferGetPage(held->buffer);
-	Address page_address = leaf_address(scanner->leaf, held->block, 0);
-	int available = Min(held->count - first, BATCH_ROWS);
-	bool computes_values = scanner->computes_values;
-	Batch *batch = &scanner->batch;
-	int count = 0;
+	Address address = leaf_address(scanner->leaf, held->block, 0);
 
-	while (count < available)
+	for (int i = 0; i < held->count; i++)
 	{
-		OffsetNumber offset = held->offsets[first + count];
+		ItemId item = PageGetItemId(page, held->offsets[i]);
+		HeapTupleHeader copy;
+
+		if (scanner->gathered_bytes + ItemIdGetLength(item) > GATHERED_BYTES)
+			sift_gathered(scanner);
+		copy = memmove(scanner->gathered + scanner->gathered_bytes, PageGetItem(page, item),
+					   ItemIdGetLength(item));
+		scanner->gathered_bytes += MAXALIGN(ItemIdGetLength(item));
+		if (add_tuple(scanner, scanner->gathered_rows++, copy, address, held->offsets[i]))
+			sift_gathered(scanner);
+	}
+}
+
+static void
+sift_page_in_place(Scanner *scanner, const HeldPage *held)
+{
+	Page page = BufferGetPage(held->buffer);
+	Address address = leaf_address(scanner->leaf, held->block, 0);
+	int count = held->count;
+	int rows = 0;
+
+	sift_gathered(scanner);
+	for (int i = 0; i < count; i++)
+	{
+		OffsetNumber offset = held->offsets[i];
 		HeapTupleHeader tuple = (HeapTupleHeader) PageGetItem(page, PageGetItemId(page, offset));
 
-		scanner->tuples[count] = tuple;
-		batch->addresses[count] = page_address | (Address) offset << ADDRESS_FLAG_BITS;
-		batch->selection.rows[count] = (uint8) count;
-		count++;
-		if (computes_values && (tuple->t_infomask & HEAP_HASEXTERNAL))
-			break;
+		if (add_tuple(scanner, rows++, tuple, address, offset) || i == count - 1)
+		{
+			sift_batch(scanner, rows, page, BLCKSZ);
+			rows = 0;
+		}
 	}
-	batch->page = page;
-	batch->selection.count = count;
-	return count;
 }
 
 /* A pin is enough to keep the visible tuples in their places. */
@@ -164,13 +211,13 @@ scan_pages(Scanner *scanner, HeapScanDesc scan)
 		more = heap_getnext(&scan->rs_base, ForwardScanDirection) != NULL;
 		if (more)
 			deformer_prefetch(scanner->deformer, BufferGetPage(scan->rs_cbuf));
-		for (int done = 0; done < held.count;)
-		{
-			done += fill_batch(scanner, &held, done);
-			sift_batch(scanner);
-		}
+		if (held.count < FEWEST_IN_PLACE)
+			gather_page(scanner, &held);
+		else
+			sift_page_in_place(scanner, &held);
 		ReleaseBuffer(held.buffer);
 	}
+	sift_gathered(scanner);
 }
 
 /* Scans the whole table under the active snapshot, or else this process's part of a shared scan. */
