@@ -64,4 +64,14 @@ SELECT refused($$SELECT zipper_create('other', 'users', partition_by => 'week')$
 SELECT refused($$SELECT zipper_create('other', 'users', current_column => 'name')$$);
 SELECT to_regclass('other');
 
+-- The period's comments give its bound and open end.
+SELECT zipper_create('noted', 'users', end_inclusive => true, open_end => 'null');
+SELECT col_description(attrelid, attnum) FROM pg_attribute
+WHERE attrelid = 'noted'::regclass AND attname IN ('start_date', 'end_date') ORDER BY attnum;
+
+-- A user's view on one of the history's stands in the way of a retyping, and nothing is lost.
+CREATE VIEW noted_names AS SELECT name FROM noted_current;
+SELECT refused($$ALTER TABLE noted ALTER name TYPE varchar(99)$$);
+SELECT count(*) FROM noted_names;
+
 \i test/regress/end.sql

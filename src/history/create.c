@@ -178,6 +178,23 @@ allows_unique_index(List *distribution, const char *storage)
 	return !ON_GREENPLUM || (distribution != NIL && !is_append_optimized);
 }
 
+/* Those who query the table by hand must know which bound it has. */
+static void
+comment_on_period(const char *table, const Period *period)
+{
+	char *end =
+		psprintf("%s; %s while it is open",
+				 period->inclusive ? "The last day on which this version is valid"
+								   : "The first day on which this version is no longer valid",
+				 open_end_setting(period->open_end));
+
+	query_utility(
+		psprintf("COMMENT ON COLUMN %s.%s IS 'The first day on which this version is valid'", table,
+				 quote_identifier(period->start.column->name)));
+	query_utility(psprintf("COMMENT ON COLUMN %s.%s IS %s", table,
+						   quote_identifier(period->end.column->name), quote_literal_cstr(end)));
+}
+
 static Oid
 create_table(RangeVar *name, const History *draft, const Table *source, const char *storage)
 {
@@ -196,6 +213,7 @@ create_table(RangeVar *name, const History *draft, const Table *source, const ch
 			psprintf("CREATE INDEX ON %s (%s)", table, sql_identifiers(key_and_start(draft))));
 	query_utility(psprintf("CREATE INDEX ON %s (%s)", table,
 						   quote_identifier(draft->period.end.column->name)));
+	comment_on_period(table, &draft->period);
 	return get_relname_relid(name->relname, schema);
 }
 

@@ -66,6 +66,21 @@ likely_key_name(const Table *table)
 	return "id";
 }
 
+static void
+refuse_swapped_tables(const Table *table, const Table *source, const Settings *settings)
+{
+	const char *end = setting_column(settings, SETTING_END_COLUMN);
+
+	if (source != NULL && !find_column(table->columns, end) && find_column(source->columns, end))
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_UNDEFINED_COLUMN),
+			 errmsg("history \"%s\" has no column \"%s\", but source \"%s\" has", table->name, end,
+					source->name),
+			 errhint(
+				 "Pass the history first, then the source.  If you did, set end_column with zipper_register.")));
+}
+
 /* Fills in the period columns and the key, where they are not given.  The source may be NULL. */
 void
 default_from_definition(const Table *table, const Table *source, const Settings *options,
@@ -75,6 +90,7 @@ default_from_definition(const Table *table, const Table *source, const Settings 
 
 	default_to_dbt_column(table, settings, SETTING_START_COLUMN, "dbt_valid_from");
 	default_to_dbt_column(table, settings, SETTING_END_COLUMN, "dbt_valid_to");
+	refuse_swapped_tables(table, source, settings);
 	if (settings->values[SETTING_KEY] != NULL)
 		return;
 

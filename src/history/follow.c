@@ -131,6 +131,16 @@ follow_with_helpers(Table *table, Log *log, Node *statement)
 		ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_TRANSACTION_ROLLBACK ||
 		error->sqlerrcode == ERRCODE_LOCK_NOT_AVAILABLE)
 		ReThrowError(error);
+	/* The server would have refused too, had those views stood on the table itself. */
+	if (error->sqlerrcode == ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST && were_detached)
+		ereport(
+			ERROR,
+			(errcode(error->sqlerrcode),
+			 errmsg(
+				 "cannot change a column of history \"%s\" while other objects stand on its views",
+				 table->name),
+			 error->detail ? errdetail_internal("%s", error->detail) : 0,
+			 errhint("Drop those objects, change the column, and make them again.")));
 	if (were_detached)
 		drop_helpers(table);
 	ereport(WARNING,

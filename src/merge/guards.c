@@ -87,7 +87,7 @@ guard_past(const Merge *merge)
 				 ? errhint(
 					   "Roll back with zipper_rollback(%s, '%s'%s), then merge each day again in order.",
 					   quote_literal_cstr(table->sql), day_text(merge->day - 1),
-					   merge->day <= merge->history->log->adopted_through ? ", force => true" : "")
+					   merge->day <= merge->history->log->days[0].day ? ", force => true" : "")
 				 : errhint("If the date is right, pass allow_past => true.")));
 }
 
@@ -173,6 +173,9 @@ guard_deletes(const Merge *merge, const Changes *changes)
 				 "Source \"%s\" has %lld key for that date, and max_delete_ratio is %g.",
 				 "Source \"%s\" has %lld keys for that date, and max_delete_ratio is %g.",
 				 source_keys, merge->mapping->source->name, (long long) source_keys, ratio),
-			 errhint(
-				 "If the source holds only changes, pass mode => 'delta'.  If the keys are really gone, pass max_delete_ratio => 1.")));
+			 source_keys == 0
+				 ? errhint(
+					   "Check that the day's rows have arrived.  Only if every key is really gone, pass max_delete_ratio => 1.")
+				 : errhint(
+					   "If the source holds only changes, pass mode => 'delta'.  If the keys are really gone, pass max_delete_ratio => 1.")));
 }
