@@ -59,4 +59,19 @@ CREATE TRIGGER merge_mirror AFTER UPDATE ON history FOR EACH ROW EXECUTE FUNCTIO
 SELECT * FROM load(7, '1:b 2:z 3:y');
 SELECT chains('mirror');
 
+-- A rule or trigger that skips rows would break the chains, so the call fails instead.
+CALL new_history($$on_delete => 'purge'$$);
+SELECT counts FROM load(1, '1:a 2:x');
+SELECT counts FROM load(2, '1:b 2:x');
+CREATE RULE keep_rows AS ON DELETE TO history DO INSTEAD NOTHING;
+SELECT refused($$SELECT zipper_rollback('history', jan(1))$$);
+SELECT refused_load(3, '2:x');
+DROP RULE keep_rows ON history;
+CREATE FUNCTION skip_row() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NULL; END $$;
+CREATE TRIGGER freeze_closed BEFORE UPDATE ON history FOR EACH ROW WHEN (OLD.end_date < '9999-12-31')
+    EXECUTE FUNCTION skip_row();
+SELECT refused_code($$SELECT zipper_rollback('history', jan(1))$$);
+SELECT refused_code($$SELECT load(2, '1:a 2:x')$$);
+SELECT chains(), loaded_days();  -- 1:a[1,2) 1:b[2,∞) 2:x[1,∞)
+
 \i test/regress/end.sql

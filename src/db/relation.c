@@ -333,3 +333,30 @@ has_rows(const Table *table, const char *condition)
 		return false;
 	return query_first_row(select, NULL) != NULL;
 }
+
+static bool
+may_skip_writes(const Table *table)
+{
+	HeapTuple tuple = SearchSysCacheCopy1(RELOID, ObjectIdGetDatum(table->relid));
+	ListCell *cell;
+
+	foreach(cell, lcons(GETSTRUCT(tuple), leaf_classes(table->relid)))
+	{
+		Form_pg_class part = lfirst(cell);
+
+		if (part->relhastriggers || part->relhasrules)
+			return true;
+	}
+	return false;
+}
+
+/* Follows a write that should have left none of these rows, given as a FROM and a WHERE clause. */
+void
+require_no_rows_skipped(const Table *table, const char *rows, QueryEnvironment *stages)
+{
+	if (may_skip_writes(table) &&
+		query_number(psprintf("SELECT pg_catalog.count(*) FROM %s", rows), stages) > 0)
+		ereport(ERROR, (errcode(ERRCODE_TRIGGERED_ACTION_EXCEPTION),
+						errmsg("a write to \"%s\" left some of its rows as they were", table->name),
+						errhint("Look for a trigger or rule on it that skips or diverts rows.")));
+}

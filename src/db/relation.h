@@ -7,6 +7,7 @@
 
 #include "access/attnum.h"
 #include "nodes/pg_list.h"
+#include "utils/queryenvironment.h"
 
 typedef struct Column
 {
@@ -50,5 +51,6 @@ extern bool is_stored_here(const Table *table, bool in_heaps);
 extern int64 storage_stamp(Oid relid);
 extern void require_storage_unchanged(List *relids);
 extern bool has_rows(const Table *table, const char *condition);
+extern void require_no_rows_skipped(const Table *table, const char *rows, QueryEnvironment *stages);
 
 #endif

@@ -26,16 +26,26 @@ require_force(const History *history, DateADT keep_through)
 						errhint("Check the date, and pass force => true if it is right.")));
 }
 
+/* The statement must leave no version that meets the condition. */
+static int64
+undo_versions(const History *history, const char *statement, const char *condition)
+{
+	const Table *table = history->table;
+	uint64 written = query_write(psprintf("%s WHERE %s", statement, condition), NULL, PLAN_FREELY);
+
+	require_no_rows_skipped(table, psprintf("%s h WHERE %s", table->sql, condition), NULL);
+	return (int64) written;
+}
+
 static int64
 remove_later_versions(const History *history, const char *kept_day)
 {
 	const Period *period = &history->period;
 
 	/* The second condition follows from the first, and prunes partitions. */
-	return (int64) query_write(psprintf("DELETE FROM %s h WHERE NOT %s AND %s", history->table->sql,
-										sql_starts_by(period, "h", kept_day),
-										sql_lasts_through(period, "h", kept_day)),
-							   NULL, PLAN_FREELY);
+	return undo_versions(history, psprintf("DELETE FROM %s h", history->table->sql),
+						 psprintf("NOT %s AND %s", sql_starts_by(period, "h", kept_day),
+								  sql_lasts_through(period, "h", kept_day)));
 }
 
 static int64
@@ -43,11 +53,12 @@ reopen_versions(const History *history, const char *kept_day)
 {
 	const Period *period = &history->period;
 
-	return (int64) query_write(
-		psprintf("UPDATE %s h SET %s WHERE %s AND %s", history->table->sql,
-				 sql_set_end(history, sql_end_value(period, NO_LATER_DAY), "true"),
-				 sql_lasts_through(period, "h", kept_day), sql_is_closed(period, "h")),
-		NULL, PLAN_FREELY);
+	return undo_versions(
+		history,
+		psprintf("UPDATE %s h SET %s", history->table->sql,
+				 sql_set_end(history, sql_end_value(period, NO_LATER_DAY), "true")),
+		psprintf("%s AND %s", sql_lasts_through(period, "h", kept_day),
+				 sql_is_closed(period, "h")));
 }
 
 static void

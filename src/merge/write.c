@@ -164,12 +164,16 @@ correctable_fields(const Mapping *mapping)
 static void
 purge_deleted_keys(const Writer *writer, Changes *changes)
 {
+	const Table *table = writer->history->table;
+	QueryEnvironment *stages = writer->merge->staging->environment;
+	char *deleted;
+
 	if (count_shapes(changes, deletes_key) == 0)
 		return;
-	query_write(psprintf("DELETE FROM %s h USING %s c WHERE %s AND %s", writer->history->table->sql,
-						 changes->stage->from, sql_has_shape(changes, deletes_key),
-						 sql_has_key_of(writer->merge, "c")),
-				writer->merge->staging->environment, PLAN_FREELY);
+	deleted = psprintf("%s c WHERE %s AND %s", changes->stage->from,
+					   sql_has_shape(changes, deletes_key), sql_has_key_of(writer->merge, "c"));
+	query_write(psprintf("DELETE FROM %s h USING %s", table->sql, deleted), stages, PLAN_FREELY);
+	require_no_rows_skipped(table, psprintf("%s h, %s", table->sql, deleted), stages);
 	for (Shape shape = 0; shape < SHAPE_COUNT; shape++)
 		changes->tally[shape] = deletes_key(shape) ? 0 : changes->tally[shape];
 }
