@@ -48,4 +48,12 @@ SELECT zipper_merge('history', 'counted', jan(2)), chains();  -- 2
 SELECT new_row FROM zipper_diff('history', 'counted', jan(2));  -- 3
 SELECT nextval('evaluations');  -- 4
 
+-- A history that inherits from its source would be read as part of it, and keep deleted keys alive.
+CREATE TABLE heir (start_date date, end_date date) INHERITS (source);
+SELECT refused($$SELECT zipper_merge('heir', 'source', jan(1), key => 'id')$$);
+ALTER TABLE heir NO INHERIT source;
+SELECT zipper_merge('heir', 'source', jan(1), key => 'id'), chains('heir');  -- 1:B[1,∞) 2:z[1,∞)
+CREATE TABLE heirs_heir () INHERITS (heir);
+SELECT refused_code($$SELECT zipper_merge('heir', 'heirs_heir', jan(2))$$);
+
 \i test/regress/end.sql

@@ -51,6 +51,13 @@ open_history_table(Oid relid, HistoryUse use)
 	return describe_table(relid);
 }
 
+/* Is the one the other, or a partition or heir of it? */
+static bool
+is_part_of(Oid part, Oid whole)
+{
+	return list_member_oid(find_all_inheritors(whole, NoLock, NULL), part);
+}
+
 Table *
 open_source_table(Oid relid, Oid history)
 {
@@ -65,6 +72,13 @@ open_source_table(Oid relid, Oid history)
 				 errmsg("\"%s\" cannot be its own source", get_rel_name(relid)),
 				 errhint("Pass the history first, then the table that holds the day's rows.")));
 	require_some_select(relid);
+	if (OidIsValid(history) && (is_part_of(history, relid) || is_part_of(relid, history)))
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				 errmsg("source \"%s\" shares rows with history \"%s\"", get_rel_name(relid),
+						get_rel_name(history)),
+				 errdetail("One of them inherits from the other, or is a partition of it."),
+				 errhint("Part them with ALTER TABLE ... NO INHERIT, or use another source.")));
 	return describe_table(relid);
 }
 
