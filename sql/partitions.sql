@@ -97,4 +97,14 @@ SELECT chains();
 SELECT refused_code($$SELECT zipper_merge('history', 'daily', jan(3), date_column => '')$$);  -- a key in two partitions
 SELECT * FROM zipper_merge('history', 'daily_1', jan(3), date_column => '');  -- 0 1 0 1
 
+-- A new range takes only what its neighbours leave, as after a change from months to years.
+CALL new_history($$partition_by => 'month'$$);
+SELECT counts FROM load(1, '1:a');
+SELECT counts FROM load(40, '1:c');
+SELECT zipper_register('history', partition_by => 'year');
+SELECT counts FROM load(70, '1:d');
+SELECT counts FROM load(10, '1:b', 'allow_past => true');
+SELECT h.v, pg_get_expr(relpartbound, c.oid) FROM history h JOIN pg_class c ON c.oid = h.tableoid
+ORDER BY start_date;  -- January, February, March to December, open
+
 \i test/regress/end.sql

@@ -23,7 +23,16 @@
 #include "db/query.h"
 #include "db/rights.h"
 #include "db/sqltext.h"
+#include "db/values.h"
 #include "history/partitions.h"
+
+/* A partition, or else the gap between two, whose bounds are SQL constants or NULL */
+typedef struct Place
+{
+	bool exists;
+	char *from;
+	char *to;
+} Place;
 
 char *
 sql_partition_clause(const Period *period)
@@ -100,25 +109,63 @@ parent_of_ranges(const History *history)
 	return relid;
 }
 
-static bool
-has_place_for(Oid parent, const char *value)
+static Datum
+evaluate(const char *expression)
 {
-	Datum datum = query_first_row(psprintf("SELECT %s", value), NULL)->tts_values[0];
+	return query_first_row(psprintf("SELECT %s", expression), NULL)->tts_values[0];
+}
+
+static char *
+sql_end_constant(const Period *period, Datum end)
+{
+	Oid type = period->end.column->type;
+
+	return sql_constant(value_to_text(end, type, period->end.zone), type);
+}
+
+/* NULL if there is no such bound, or it is no value. */
+static char *
+sql_bound(const Period *period, PartitionBoundInfo bounds, int position)
+{
+	if (position < 0 || position >= bounds->ndatums ||
+		bounds->kind[position][0] != PARTITION_RANGE_DATUM_VALUE)
+		return NULL;
+	return sql_end_constant(period, bounds->datums[position][0]);
+}
+
+/* Where a version that is valid until this day would go. */
+static Place
+find_place(const Period *period, Oid parent, DateADT until)
+{
+	Datum end = evaluate(sql_end_value(period, until));
 	Relation relation = relation_open(parent, NoLock);
 	PartitionKey key = RelationGetPartitionKey(relation);
 	PartitionBoundInfo bounds = RelationGetPartitionDesc(relation, true)->boundinfo;
-	bool found = bounds != NULL && partition_bound_has_default(bounds);
+	Place place = {.exists = bounds != NULL && partition_bound_has_default(bounds)};
 
-	if (bounds != NULL && !found)
+	if (bounds != NULL && !place.exists)
 	{
 		bool is_equal;
 		int below = partition_range_datum_bsearch(key->partsupfunc, key->partcollation, bounds, 1,
-												  &datum, &is_equal);
+												  &end, &is_equal);
 
-		found = bounds->indexes[below + 1] >= 0;
+		place = (Place){bounds->indexes[below + 1] >= 0, sql_bound(period, bounds, below),
+						sql_bound(period, bounds, below + 1)};
 	}
 	relation_close(relation, NoLock);
-	return found;
+	return place;
+}
+
+/* The start of a day, or the neighbour's bound if the function prefers that. */
+static char *
+sql_new_bound(const Period *period, DateADT day, const char *function, const char *neighbour)
+{
+	char *bound = sql_spell_day(&period->end, sql_day(day));
+
+	if (neighbour == NULL)
+		return bound;
+	/* PostgreSQL 12.3 cannot compare text within a bound. */
+	return sql_end_constant(period, evaluate(psprintf("%s(%s, %s)", function, bound, neighbour)));
 }
 
 /* A table that a user has partitioned may still lack a place for the open rows. */
@@ -137,11 +184,14 @@ require_partitions_by_end(const History *history)
 				 errmsg("no range of history \"%s\" can hold the NULL end of an open row",
 						history->table->name),
 				 errhint("Choose another open_end, or make a new history with zipper_create.")));
-	if (period->open_sorts_last && !has_place_for(relid, sql_end_value(period, NO_LATER_DAY)))
+	if (period->open_sorts_last && !find_place(period, relid, NO_LATER_DAY).exists)
 		create_open_partition(history);
 }
 
-/* Makes room for versions that are valid until this day, if partition_by is set. */
+/*
+ * Makes room for versions that are valid until this day, if partition_by is set.  The new range
+ * yields to those that a user, or an earlier partition_by, has made.
+ */
 void
 provide_partition(const History *history, DateADT until)
 {
@@ -150,6 +200,7 @@ provide_partition(const History *history, DateADT until)
 	DateADT first;
 	DateADT next;
 	Oid parent;
+	Place place;
 	int year;
 	int month;
 	int day;
@@ -157,7 +208,8 @@ provide_partition(const History *history, DateADT until)
 	if (setting_value(&history->settings, SETTING_PARTITION_BY) == NULL)
 		return;
 	parent = parent_of_ranges(history);
-	if (has_place_for(parent, sql_end_value(period, until)))
+	place = find_place(period, parent, until);
+	if (place.exists)
 		return;
 
 	j2date(until - period->inclusive + POSTGRES_EPOCH_JDATE, &year, &month, &day);
@@ -166,7 +218,8 @@ provide_partition(const History *history, DateADT until)
 											   : make_day(year, month + 1, 1);
 	attach_partition(
 		history, parent, by_year ? psprintf("%04d", year) : psprintf("%04d%02d", year, month),
-		psprintf("FOR VALUES FROM (%s) TO (%s)", sql_spell_day(&period->end, sql_day(first)),
-				 sql_spell_day(&period->end, sql_day(Min(next, period->last_day + 1)))),
+		psprintf("FOR VALUES FROM (%s) TO (%s)",
+				 sql_new_bound(period, first, "GREATEST", place.from),
+				 sql_new_bound(period, Min(next, period->last_day + 1), "LEAST", place.to)),
 		"");
 }
