@@ -57,8 +57,7 @@ reopen_versions(const History *history, const char *kept_day)
 		history,
 		psprintf("UPDATE %s h SET %s", history->table->sql,
 				 sql_set_end(history, sql_end_value(period, NO_LATER_DAY), "true")),
-		psprintf("%s AND %s", sql_lasts_through(period, "h", kept_day),
-				 sql_is_closed(period, "h")));
+		sql_closed_after(period, "h", kept_day));
 }
 
 static void

@@ -6,6 +6,7 @@
 
 #include "db/sqltext.h"
 #include "merge/guards.h"
+#include "merge/keys.h"
 #include "merge/versions.h"
 
 #define DEFAULT_MAX_DELETE_RATIO 0.5
@@ -105,6 +106,29 @@ guard_date(const Merge *merge)
 				 errdetail("Once it is loaded into \"%s\", every date before it is in the past.",
 						   merge->history->table->name),
 				 errhint("If the date is right, pass allow_future => true.")));
+}
+
+/*
+ * The latest day is compared with the open versions alone, so one that someone closed at a later
+ * date would get another beside it.  A delta is not made to scan the history for this.
+ */
+void
+guard_closings(const Merge *merge)
+{
+	const History *history = merge->history;
+	const Column *end = history->period.end.column;
+	TupleTableSlot *key;
+
+	if (merge->until != NO_LATER_DAY || (merge->is_delta && !can_seek_by(history->table, end)))
+		return;
+	/* Without the order, the planner would hope to meet such a row early in a full scan. */
+	key = query_first_row(psprintf("SELECT %s FROM %s h WHERE %s ORDER BY %s LIMIT 1",
+								   sql_stored_fields(merge->mapping->key), history->table->sql,
+								   sql_closed_after(&history->period, "h", sql_day(merge->day)),
+								   sql_column("h", end->name)),
+						  NULL);
+	if (key != NULL)
+		report_faulty_versions(merge, key, "has a version that is closed after the latest load");
 }
 
 /*

@@ -152,7 +152,7 @@ sql_is_open(const Period *period, const char *alias)
 }
 
 /* As a range where it can be, which an index serves. */
-char *
+static char *
 sql_is_closed(const Period *period, const char *alias)
 {
 	if (!period->open_sorts_last)
@@ -200,6 +200,14 @@ sql_lasts_through(const Period *period, const char *alias, const char *day)
 	if (period->open_sorts_last)
 		return psprintf("(%s)", reaches);
 	return psprintf("(%s OR %s)", sql_is_open(period, alias), reaches);
+}
+
+/* The version lasts through this day, but is not open. */
+char *
+sql_closed_after(const Period *period, const char *alias, const char *day)
+{
+	return psprintf("(%s AND %s)", end_reaches(period, end_of(period, alias), day),
+					sql_is_closed(period, alias));
 }
 
 char *

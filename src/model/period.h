@@ -31,9 +31,9 @@ extern bool period_is_timed(const Period *period);
 
 /* Conditions on the row with this alias.  A "day" is a SQL expression of type date. */
 extern char *sql_is_open(const Period *period, const char *alias);
-extern char *sql_is_closed(const Period *period, const char *alias);
 extern char *sql_starts_by(const Period *period, const char *alias, const char *day);
 extern char *sql_lasts_through(const Period *period, const char *alias, const char *day);
+extern char *sql_closed_after(const Period *period, const char *alias, const char *day);
 extern char *sql_valid_between(const Period *period, const char *alias, const char *from_day,
 							   const char *to_day);
 extern char *sql_valid_between_any(const Period *period, const char *alias, const char *from_day,
