@@ -129,4 +129,13 @@ SELECT counts FROM load(3, '1:b');  -- 0 0 0 1
 SELECT counts FROM load(4, '1:c');
 SELECT * FROM history ORDER BY start_date;
 
+-- A flag with a default would be left saying that closed versions are current, so it must be named.
+CALL keep('date', $$(1, 'a', jan(1), jan(2)), (1, 'b', jan(2), '9999-12-31')$$);
+ALTER TABLE history ADD COLUMN checked boolean DEFAULT true, ADD COLUMN latest char(1) DEFAULT 'Y';
+UPDATE history SET latest = 'N' WHERE v = 'a';
+SELECT refused_load(3, '1:c', $$key => 'id'$$);
+SELECT zipper_register('history', key => 'id', current_column => 'latest');
+SELECT counts FROM load(3, '1:c');
+SELECT v, checked, latest FROM history ORDER BY start_date;  -- N N Y
+
 \i test/regress/end.sql

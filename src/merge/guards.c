@@ -108,6 +108,43 @@ guard_date(const Merge *merge)
 				 errhint("If the date is right, pass allow_future => true.")));
 }
 
+static bool
+marks_open_rows(const History *history, const Column *column)
+{
+	const Table *table = history->table;
+	char *is_open = psprintf("%s IS TRUE", sql_is_open(&history->period, "h"));
+
+	return !has_rows(table, psprintf("(%s)" OP(<>) "(%s)",
+									 sql_says_open(sql_column("h", column->name)), is_open)) &&
+		   has_rows(table, is_open) && has_rows(table, psprintf("NOT %s", is_open));
+}
+
+/* Left to its default, an adopted table's flag would go on calling closed versions current. */
+void
+guard_flags(const Merge *merge)
+{
+	const History *history = merge->history;
+	ListCell *cell;
+
+	if (history->log->has_loads || history->flag != NULL)
+		return;
+	foreach(cell, list_difference_ptr(history->ordinary, field_targets(merge->mapping->all)))
+	{
+		Column *column = lfirst(cell);
+
+		if (column->has_default && !column->default_varies && marks_open_rows(history, column))
+			ereport(
+				ERROR,
+				(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				 errmsg("column \"%s\" of history \"%s\" looks like an is-current flag",
+						column->name, history->table->name),
+				 errdetail(
+					 "It marks the open rows and no others, and the source does not have it."),
+				 errhint(
+					 "Name it as current_column with zipper_register, or in ignore_columns to leave it alone.")));
+	}
+}
+
 /*
  * The latest day is compared with the open versions alone, so one that someone closed at a later
  * date would get another beside it.  A delta is not made to scan the history for this.

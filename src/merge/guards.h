@@ -11,6 +11,7 @@ extern void guard_range(const Merge *merge);
 extern void guard_mode(const Merge *merge);
 extern void guard_date(const Merge *merge);
 extern void guard_closings(const Merge *merge);
+extern void guard_flags(const Merge *merge);
 extern void guard_deletes(const Merge *merge, const Changes *changes);
 
 #endif

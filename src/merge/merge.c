@@ -54,6 +54,7 @@ merge_day(const MergeRequest *request)
 	guard_range(merge);
 	guard_mode(merge);
 	guard_date(merge);
+	guard_flags(merge);
 	guard_closings(merge);
 
 	candidates = candidates_of_day(merge);

@@ -259,6 +259,18 @@ flag_spelling_of(const char *value)
 	return find_flag_spelling(value)->open;
 }
 
+/* Would a flag mark an open row with this value?  Never NULL. */
+char *
+sql_says_open(const char *value)
+{
+	List *spellings = NIL;
+
+	for (size_t i = 0; i < lengthof(flag_spellings); i++)
+		spellings = lappend(spellings, unconstify(char *, flag_spellings[i].open));
+	return psprintf("(%s::pg_catalog.text" OP(=) "ANY ('{%s}')) IS TRUE", value,
+					sql_list(spellings));
+}
+
 /* The flag's value, given a boolean expression. */
 char *
 sql_flag(const History *history, const char *is_open)

@@ -32,6 +32,7 @@ extern List *compared_columns(const History *history);
 extern bool purges_deleted_keys(const History *history);
 
 extern char *sql_flag(const History *history, const char *is_open);
+extern char *sql_says_open(const char *value);
 extern char *sql_set_end(const History *history, const char *end, const char *is_open);
 extern const char *flag_spelling_of(const char *value);
 extern char *sql_dbt_value(const Column *column, const History *history, DateADT start);
