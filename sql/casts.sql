@@ -73,4 +73,7 @@ SELECT zipper_merge('history', 'wide_keys', jan(1), key => 'id'), zipper_merge('
 UPDATE wide_keys SET id = 2.4 WHERE v = 'x';
 SELECT refused($$SELECT zipper_merge('history', 'wide_keys', jan(3))$$);
 
+-- INSERT would keep only the time of a timestamp, and so miss a change of its date.
+SELECT stored('timestamp', '2024-01-01 10:00', 'time');
+
 \i test/regress/end.sql

@@ -51,13 +51,22 @@ typedef struct Cast
 	bool result_is_null;
 } Cast;
 
+/* Such a cast has no way back by which to check it, and no value survives it. */
+static bool
+drops_date(Oid from_type, Oid to_type)
+{
+	return (from_type == TIMESTAMPOID || from_type == TIMESTAMPTZOID) &&
+		   (to_type == TIMEOID || to_type == TIMETZOID);
+}
+
 bool
 can_assign(const Column *from, const Column *to)
 {
 	Oid from_type = from->type;
 	Oid to_type = to->type;
 
-	return can_coerce_type(1, &from_type, &to_type, COERCION_ASSIGNMENT);
+	return !drops_date(from_type, to_type) &&
+		   can_coerce_type(1, &from_type, &to_type, COERCION_ASSIGNMENT);
 }
 
 static bool
