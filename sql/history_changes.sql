@@ -102,6 +102,13 @@ CALL fill_source('1:b');
 SELECT * FROM zipper_merge('history', 'source', jan(2));
 SELECT * FROM history_as_of(jan(1));
 
+-- In another time zone that moves them, which the settings must be told.
+SET TimeZone = 'Asia/Shanghai';
+ALTER TABLE history ALTER start_date TYPE timestamptz, ALTER end_date TYPE timestamptz;
+SET TimeZone = 'UTC';
+SELECT zipper_register('history', time_zone => 'Asia/Shanghai', open_end => '9999-12-31');
+SELECT (SELECT v FROM history_as_of(jan(1))), (SELECT v FROM history_current), loaded_days();  -- a, b
+
 -- A temporary history.
 CREATE TEMPORARY TABLE passing (id integer, v text, start_date date, end_date date);
 SELECT zipper_merge('passing', 'source', jan(1), key => 'id'), chains('passing');

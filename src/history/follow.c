@@ -18,6 +18,7 @@
 #include "db/rights.h"
 #include "db/sqltext.h"
 #include "history/follow.h"
+#include "history/verify.h"
 #include "history/views.h"
 
 #define ALTERED_OBJECTS "SELECT objid FROM pg_catalog.pg_event_trigger_ddl_commands()"
@@ -90,9 +91,42 @@ forget_dropped_columns(const Table *table, Settings *settings)
 	}
 }
 
+static bool
+retypes_period(Node *statement, const Period *period)
+{
+	ListCell *cell;
+
+	if (!IsA(statement, AlterTableStmt))
+		return false;
+	foreach(cell, castNode(AlterTableStmt, statement)->cmds)
+	{
+		AlterTableCmd *command = lfirst(cell);
+
+		if (command->subtype == AT_AlterColumnType &&
+			(strcmp(command->name, period->start.column->name) == 0 ||
+			 strcmp(command->name, period->end.column->name) == 0))
+			return true;
+	}
+	return false;
+}
+
+/* A USING clause, or the connection's time zone, may have respelled or moved the dates. */
+static void
+warn_of_moved_dates(const History *history)
+{
+	if (history->log->day_count > 0 && has_rows(history->table, "true") &&
+		!loads_fit_periods(history))
+		ereport(
+			WARNING,
+			(errmsg("the dates of history \"%s\" no longer read back as loaded",
+					history->table->name),
+			 errdetail("Its as-of functions and views give wrong rows until that is mended."),
+			 errhint("Set open_end and time_zone to fit the new values, with zipper_register.")));
+}
+
 /* Runs in a subtransaction, and returns the error if there was one. */
 static ErrorData *
-try_to_refresh_helpers(Table *table, Log *log)
+try_to_refresh_helpers(Table *table, Log *log, Node *statement)
 {
 	MemoryContext context = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
@@ -102,7 +136,11 @@ try_to_refresh_helpers(Table *table, Log *log)
 	MemoryContextSwitchTo(context);
 	PG_TRY();
 	{
-		refresh_helpers(bind_history(table, &log->settings, log));
+		History *history = bind_history(table, &log->settings, log);
+
+		refresh_helpers(history);
+		if (retypes_period(statement, &history->period))
+			warn_of_moved_dates(history);
 		ReleaseCurrentSubTransaction();
 	}
 	PG_CATCH();
@@ -122,7 +160,7 @@ try_to_refresh_helpers(Table *table, Log *log)
 static void
 follow_with_helpers(Table *table, Log *log, Node *statement)
 {
-	ErrorData *error = try_to_refresh_helpers(table, log);
+	ErrorData *error = try_to_refresh_helpers(table, log, statement);
 	bool were_detached = retypes_or_drops_column(statement);
 
 	if (error == NULL)
