@@ -156,8 +156,7 @@ prepare_cast(FunctionCallInfo fcinfo)
 						errmsg("cannot cast type %s to %s", format_type_be(cast->from_type),
 							   format_type_be(cast->to_type))));
 
-	/* A type without equality, such as json, has no notion of being the same in another spelling.
-	 */
+	/* A type without equality, such as json, cannot tell whether a value came back. */
 	cast->type = lookup_type_cache(cast->from_type, TYPECACHE_EQ_OPR_FINFO);
 	if (OidIsValid(cast->type->eq_opr))
 		cast->backward = prepare_coercion(cast->to_type, cast->from_type, -1, COERCION_EXPLICIT);

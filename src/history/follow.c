@@ -3,8 +3,7 @@
  *		Keeps a history's settings and helpers in step with ALTER and DROP.
  *
  * This is a convenience.  Event triggers do not always fire, so every command binds the settings to
- * the table afresh; and they must not stand in the way of a statement, so failure here is a
- *warning.
+ * the table afresh; and they must not stand in the way of a statement, so a failure only warns.
  */
 #include "postgres.h"
 

@@ -4,7 +4,7 @@
  *
  * Without an index or partitions on the date, a scan for each day would take quadratic time.  On
  * PostgreSQL the rows wait in a tuplestore, sorted by day; on Greenplum in an indexed temporary
- *table.
+ * table.
  */
 #include "postgres.h"
 

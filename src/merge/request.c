@@ -29,8 +29,7 @@ settle_options(Merge *merge)
 					  setting_value(options, SETTING_OP_COLUMN) != NULL;
 }
 
-/* Greenplum: the key's fields by which the history is distributed; NIL if it is by anything else.
- */
+/* Greenplum: the key's fields that distribute the history; NIL if anything else does. */
 List *
 distribution_fields(const Merge *merge)
 {

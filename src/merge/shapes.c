@@ -8,7 +8,7 @@
  *									 D					   N
  *
  * Facts point at rows, so as many as can be are kept.  A correction is made in place; when a
- *version splits, its earlier part keeps the row; when versions join, the earliest row survives.
+ * version splits, its earlier part keeps the row; when versions join, the earliest row survives.
  */
 #include "postgres.h"
 

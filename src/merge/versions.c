@@ -83,8 +83,8 @@ sql_is_at_address(const Merge *merge, const char *stage, const char *prefix)
 }
 
 /*
- * SELECT <key>, <tracked>, <overwritten>, misdated, <ignored>, <address>, ... FROM history h WHERE
- * ...
+ * SELECT <key>, <tracked>, <overwritten>, misdated, <ignored>, <address>, ...
+ * FROM history h WHERE ...
  *
  * This is the order of columns that the sift asks for.
  */

@@ -150,7 +150,7 @@ is_all_nines(const char *text)
 }
 
 /* Reads either pattern.  The server's own input would take many more, and guess by DateStyle. */
-bool
+static bool
 parse_day(const char *text, DateADT *day)
 {
 	int number = 0;

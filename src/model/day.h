@@ -48,7 +48,6 @@ extern char *day_text(DateADT day);
 extern const char *day_pattern(const char *text);
 extern char *without_dashes(const char *dashed);
 extern bool is_all_nines(const char *text);
-extern bool parse_day(const char *text, DateADT *day);
 
 /* In these, a "day" is a SQL expression of type date. */
 extern char *sql_day(DateADT day);

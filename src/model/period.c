@@ -125,7 +125,7 @@ period_to_settings(const Period *period, Settings *settings)
 	settings->values[SETTING_DATE_SPELLING] = compact ? COMPACT_PATTERN : NULL;
 }
 
-bool
+static bool
 period_is_timed(const Period *period)
 {
 	return day_column_is_timed(&period->start) && day_column_is_timed(&period->end);

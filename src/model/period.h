@@ -27,7 +27,6 @@ extern Period period_from_settings(const Table *table, const Settings *settings)
 extern void period_to_settings(const Period *period, Settings *settings);
 extern char *open_end_setting(const char *open_end);
 extern DateADT nearest_day_in_range(const Period *period, DateADT day);
-extern bool period_is_timed(const Period *period);
 
 /* Conditions on the row with this alias.  A "day" is a SQL expression of type date. */
 extern char *sql_is_open(const Period *period, const char *alias);
