@@ -1,13 +1,12 @@
 /*
  * relation.h
- *		What the catalogs say about a user's table.
+ *		A user's table and its columns.
  */
 #ifndef ZIPPER_RELATION_H
 #define ZIPPER_RELATION_H
 
 #include "access/attnum.h"
 #include "nodes/pg_list.h"
-#include "utils/queryenvironment.h"
 
 typedef struct Column
 {
@@ -44,13 +43,5 @@ extern Column *require_column(const Table *table, const char *name, const char *
 extern List *column_names(List *columns);
 extern char *column_value(const char *alias, const Column *column);
 extern char *column_definition(const Column *column, bool keep_domain);
-
-extern List *primary_key_columns(const Table *table);
-extern bool can_seek_by(const Table *table, const Column *column);
-extern bool is_stored_here(const Table *table, bool in_heaps);
-extern int64 storage_stamp(Oid relid);
-extern void require_storage_unchanged(List *relids);
-extern bool has_rows(const Table *table, const char *condition);
-extern void require_no_rows_skipped(const Table *table, const char *rows, QueryEnvironment *stages);
 
 #endif

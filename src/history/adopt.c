@@ -7,6 +7,7 @@
 #include "db/activity.h"
 #include "db/query.h"
 #include "db/sqltext.h"
+#include "db/storage.h"
 #include "history/adopt.h"
 #include "history/defaults.h"
 #include "history/survey.h"

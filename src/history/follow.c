@@ -16,6 +16,7 @@
 
 #include "db/rights.h"
 #include "db/sqltext.h"
+#include "db/storage.h"
 #include "history/follow.h"
 #include "history/verify.h"
 #include "history/views.h"

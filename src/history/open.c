@@ -17,6 +17,7 @@
 
 #include "db/rights.h"
 #include "db/sqltext.h"
+#include "db/storage.h"
 #include "history/open.h"
 
 static void

@@ -6,6 +6,7 @@
 
 #include "db/query.h"
 #include "db/sqltext.h"
+#include "db/storage.h"
 #include "history/rollback.h"
 
 /* Later loads can be repeated from their sources; these usually cannot. */

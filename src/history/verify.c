@@ -9,6 +9,7 @@
 
 #include "db/query.h"
 #include "db/sqltext.h"
+#include "db/storage.h"
 #include "history/verify.h"
 
 typedef struct Comparison

@@ -12,6 +12,7 @@
 
 #include "db/activity.h"
 #include "db/sqltext.h"
+#include "db/storage.h"
 #include "history/open.h"
 #include "merge/backfill.h"
 #include "merge/merge.h"

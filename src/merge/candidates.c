@@ -14,6 +14,7 @@
 #include "db/compat.h"
 #include "db/greenplum.h"
 #include "db/sqltext.h"
+#include "db/storage.h"
 #include "history/open.h"
 #include "merge/candidates.h"
 #include "merge/keys.h"

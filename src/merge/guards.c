@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "db/sqltext.h"
+#include "db/storage.h"
 #include "merge/guards.h"
 #include "merge/keys.h"
 #include "merge/versions.h"

@@ -8,6 +8,7 @@
 
 #include "db/cast.h"
 #include "db/sqltext.h"
+#include "db/storage.h"
 #include "merge/source.h"
 
 PG_FUNCTION_INFO_V1(zipper_is_delete);

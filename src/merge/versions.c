@@ -12,6 +12,7 @@
 #include "db/compat.h"
 #include "db/greenplum.h"
 #include "db/sqltext.h"
+#include "db/storage.h"
 #include "merge/versions.h"
 
 /* The fields' values in "h", under their aliases. */

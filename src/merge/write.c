@@ -10,6 +10,7 @@
 
 #include "db/compat.h"
 #include "db/sqltext.h"
+#include "db/storage.h"
 #include "history/partitions.h"
 #include "merge/shapes.h"
 #include "merge/versions.h"

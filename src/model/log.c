@@ -22,6 +22,7 @@
 #include "db/query.h"
 #include "db/rights.h"
 #include "db/sqltext.h"
+#include "db/storage.h"
 #include "model/log.h"
 
 #define LOG_TABLE "zipper_internal.log"

@@ -1,0 +1,20 @@
+/*
+ * storage.h
+ *		How a user's table is stored and indexed, and whether it holds rows.
+ */
+#ifndef ZIPPER_STORAGE_H
+#define ZIPPER_STORAGE_H
+
+#include "utils/queryenvironment.h"
+
+#include "db/relation.h"
+
+extern List *primary_key_columns(const Table *table);
+extern bool can_seek_by(const Table *table, const Column *column);
+extern bool is_stored_here(const Table *table, bool in_heaps);
+extern int64 storage_stamp(Oid relid);
+extern void require_storage_unchanged(List *relids);
+extern bool has_rows(const Table *table, const char *condition);
+extern void require_no_rows_skipped(const Table *table, const char *rows, QueryEnvironment *stages);
+
+#endif
