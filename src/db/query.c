@@ -63,16 +63,13 @@ limit_memory(void)
 }
 
 static int
-steer_planner(QueryEnvironment *stages, PlanStyle style)
+steer_planner(PlanStyle style)
 {
 	int level = limit_memory();
 
 	/* Raises an error where a policy applies: hidden rows would be taken for deleted ones. */
 	set_option("row_security", "off");
 	set_option("jit", "off");
-	/* Stages have no statistics, and their joins look so large that it would sort both sides. */
-	if (stages != NULL)
-		set_option("enable_mergejoin", "off");
 	/* GPORCA plans these queries more slowly, into slower plans, and mishandles ctid. */
 	if (ON_GREENPLUM)
 		set_option("optimizer", "off");
@@ -88,6 +85,8 @@ steer_planner(QueryEnvironment *stages, PlanStyle style)
 		set_option("max_parallel_workers_per_gather", "0");
 		set_option("cpu_index_tuple_cost", "0.1");
 	}
+	else if (style == PLAN_HASHED)
+		set_option("enable_mergejoin", "off");
 	else if (style == PLAN_LOOKUPS)
 	{
 		set_option("enable_nestloop", "on");
@@ -105,7 +104,7 @@ steer_planner(QueryEnvironment *stages, PlanStyle style)
 static List *
 plan_statement(const char *sql, QueryEnvironment *stages, PlanStyle style)
 {
-	int level = steer_planner(stages, style);
+	int level = steer_planner(style);
 	RawStmt *statement = linitial_node(RawStmt, pg_parse_query(sql));
 	List *queries = QueryRewrite(parse_analyze_fixedparams(statement, sql, NULL, 0, stages));
 	List *plans = NIL;
@@ -298,7 +297,7 @@ query_utility(const char *sql)
 uint64
 query_create_table_as(const char *sql)
 {
-	int level = steer_planner(NULL, PLAN_FREELY);
+	int level = steer_planner(PLAN_FREELY);
 	uint64 rows = run_through_spi(sql);
 
 	AtEOXact_GUC(true, level);

@@ -15,6 +15,7 @@ typedef enum PlanStyle
 	PLAN_FREELY,
 	PLAN_FOR_SIFT, /* the sift scans faster than the executor, and brings its own workers */
 	PLAN_SCANS,	   /* the same, and most rows are wanted, whatever the statistics say */
+	PLAN_HASHED,   /* a full join of stages, which without statistics looks too large to hash */
 	PLAN_LOOKUPS   /* staged rows lead to their versions by address */
 } PlanStyle;
 

@@ -78,9 +78,9 @@ append_row(TupleTableSlot *row, void *stage)
 }
 
 static Stage *
-stage_in_backend(Staging *staging, const char *select)
+stage_in_backend(Staging *staging, const char *select, PlanStyle style)
 {
-	PlannedStmt *plan = query_plan(select, staging->environment, PLAN_FREELY);
+	PlannedStmt *plan = query_plan(select, staging->environment, style);
 	Stage *stage = stage_create(staging, ExecCleanTypeFromTL(plan->planTree->targetlist));
 
 	query_execute(plan, select, staging->environment, append_row, stage);
@@ -116,6 +116,14 @@ Stage *
 stage_query(Staging *staging, const char *select)
 {
 	if (!ON_GREENPLUM)
-		return stage_in_backend(staging, select);
+		return stage_in_backend(staging, select, PLAN_FREELY);
 	return XactReadOnly ? stage_inline(select) : stage_on_segments(staging, select);
+}
+
+/* Not for other joins: where the key has no hash, they would fall back on a loop. */
+Stage *
+stage_full_join(Staging *staging, const char *select)
+{
+	return ON_GREENPLUM ? stage_query(staging, select)
+						: stage_in_backend(staging, select, PLAN_HASHED);
 }

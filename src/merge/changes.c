@@ -242,10 +242,10 @@ stage_changes(const Merge *merge, const Candidates *candidates)
 	changes->new_end = sql_end_value(period, merge->until);
 	changes->new_is_open = merge->until == NO_LATER_DAY ? "true" : "false";
 	/* With no versions to join, as in a first load, reading the source's stage again is cheaper. */
-	changes->stage =
-		add_neighbours(merge, changes,
-					   candidates->versions->rows == 0 ? stage_inline(classified)
-													   : stage_query(merge->staging, classified));
+	changes->stage = add_neighbours(merge, changes,
+									candidates->versions->rows == 0
+										? stage_inline(classified)
+										: stage_full_join(merge->staging, classified));
 
 	changes->counts.unchanged = candidates->dropped_pairs;
 	query_each_row(psprintf("SELECT shape, pg_catalog.count(*) FROM %s c GROUP BY shape",
