@@ -91,6 +91,9 @@ SELECT counts FROM load(2, '1:a 2:x');
 UPDATE history SET end_date = jan(4) WHERE id = 2;
 SELECT refused_load(3, '1:a 2:x');
 SELECT refused_load(3, '2:y', $$mode => 'delta'$$);
+DROP INDEX history_end_date_idx;
+SELECT refused_load(3, '1:a 2:x');
+SELECT refused_load(3, '2:y', $$mode => 'delta'$$);
 SELECT * FROM load(4, '1:a 2:y');  -- 2:x[2,4) 2:y[4,∞)
 
 \i test/regress/end.sql

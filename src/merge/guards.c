@@ -147,8 +147,8 @@ guard_flags(const Merge *merge)
 }
 
 /*
- * The latest day is compared with the open versions alone, so one that someone closed at a later
- * date would get another beside it.  A delta is not made to scan the history for this.
+ * Where the latest day is compared with the open versions alone, one that someone closed at a later
+ * date would get another beside it.
  */
 void
 guard_closings(const Merge *merge)
@@ -157,7 +157,7 @@ guard_closings(const Merge *merge)
 	const Column *end = history->period.end.column;
 	TupleTableSlot *key;
 
-	if (merge->until != NO_LATER_DAY || (merge->is_delta && !can_seek_by(history->table, end)))
+	if (!reads_only_open_versions(merge))
 		return;
 	/* Without the order, the planner would hope to meet such a row early in a full scan. */
 	key = query_first_row(psprintf("SELECT %s FROM %s h WHERE %s ORDER BY %s LIMIT 1",

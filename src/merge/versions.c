@@ -125,16 +125,30 @@ sql_is_of_day(const Merge *merge)
 	return sql_valid_between(period, "h", sql_day(merge->day), sql_day(merge->until - 1));
 }
 
+/* That spares work only if an index or partitions can find them. */
+bool
+reads_only_open_versions(const Merge *merge)
+{
+	return merge->until == NO_LATER_DAY &&
+		   can_seek_by(merge->history->table, merge->history->period.end.column);
+}
+
 /* Each must be valid for all of that time.  One that is not was written by someone else. */
 char *
 sql_versions_of_day(const Merge *merge)
 {
 	const Period *period = &merge->history->period;
 	char *covers = sql_starts_by(period, "h", sql_day(merge->day));
+	char *condition = sql_is_of_day(merge);
 
 	if (merge->until != NO_LATER_DAY)
 		covers = sql_valid_between(period, "h", sql_day(merge->until - 1), sql_day(merge->day));
-	return sql_select_versions(merge, psprintf("%s IS NOT TRUE", covers), sql_is_of_day(merge));
+	else if (!reads_only_open_versions(merge))
+	{
+		covers = sql_all(list_make2(covers, condition));
+		condition = sql_lasts_through(period, "h", sql_day(merge->day));
+	}
+	return sql_select_versions(merge, psprintf("%s IS NOT TRUE", covers), condition);
 }
 
 /* Joins two stages. */

@@ -9,6 +9,7 @@
 
 extern char *sql_select_versions(const Merge *merge, const char *misdated, const char *condition);
 extern char *sql_versions_of_day(const Merge *merge);
+extern bool reads_only_open_versions(const Merge *merge);
 extern char *sql_is_of_day(const Merge *merge);
 
 extern char *sql_same_key(const Merge *merge, const char *left, const char *right);
