@@ -56,8 +56,8 @@ play_step(Client *client, Model *model)
 {
 	Call call;
 
-	/* A rewrite must not be taken for a truncation. */
-	if (chance(4))
+	/* A rewrite must not be taken for a truncation, though that of an empty table is one. */
+	if (chance(4) && !is_empty(model))
 		execute(client->connection, "VACUUM FULL history");
 
 	if (!is_empty(model) && chance(3))
