@@ -11,7 +11,7 @@ WHERE prosecdef AND (probin ~ 'zipper' OR pronamespace IN ('zipper_internal'::re
 SELECT try_as('stranger', 'SELECT * FROM zipper_internal.log');
 CREATE FUNCTION forged_entry(history oid) RETURNS text LANGUAGE sql AS $$
     SELECT format($s$INSERT INTO zipper_internal.log (history, sequence, event, role, started_at, duration)
-                     VALUES (%s::oid, 1000, 'unregister', 'regress_owner', now(), '0')$s$, history)
+                     VALUES (%s::regclass, 1000, 'unregister', 'regress_owner', now(), '0')$s$, history)
 $$;
 SELECT try_as('stranger', forged_entry('history'::regclass));
 SELECT try_as('stranger', forged_entry(4000000000)) = 'allowed';

@@ -19,11 +19,14 @@
 #include "utils/rel.h"
 #include "utils/syscache.h"
 
+#include "db/compat.h"
 #include "db/query.h"
 #include "db/rights.h"
 #include "db/sqltext.h"
 #include "db/storage.h"
 #include "model/log.h"
+
+PG_FUNCTION_INFO_V1(zipper_table_id_in);
 
 #define LOG_TABLE "zipper_internal.log"
 
@@ -57,6 +60,15 @@ enum
 	READ_KEYS,
 	READ_SETTINGS
 };
+
+Datum
+zipper_table_id_in(PG_FUNCTION_ARGS)
+{
+	const char *name = PG_GETARG_CSTRING(0);
+
+	PG_RETURN_OID(RangeVarGetRelid(makeRangeVarFromNameList(stringToQualifiedNameList(name, NULL)),
+								   NoLock, true));
+}
 
 static char *
 script_version(void)
@@ -298,12 +310,12 @@ append_entry(Log *log, const Entry *entry)
 	duration = sql_constant(
 		psprintf(INT64_FORMAT " microseconds", Max(GetCurrentTimestamp() - log->opened_at, 0)),
 		INTERVALOID);
-	insert =
-		psprintf("INSERT INTO " LOG_TABLE " VALUES ('%u', " INT64_FORMAT ", '%s', %s, %s, %s, %s)"
-				 " ON CONFLICT DO NOTHING",
-				 log->history, ++log->sequence, entry->event, entry_values(log, entry),
-				 quote_literal_cstr(GetUserNameFromId(GetUserId(), false)),
-				 quote_literal_cstr(timestamptz_to_str(log->opened_at)), duration);
+	insert = psprintf("INSERT INTO " LOG_TABLE " VALUES ('%u'::pg_catalog.regclass, " INT64_FORMAT
+					  ", '%s', %s, %s, %s, %s)"
+					  " ON CONFLICT DO NOTHING",
+					  log->history, ++log->sequence, entry->event, entry_values(log, entry),
+					  quote_literal_cstr(GetUserNameFromId(GetUserId(), false)),
+					  quote_literal_cstr(timestamptz_to_str(log->opened_at)), duration);
 	if (write_as_log_owner(insert) != 1)
 		ereport(ERROR, (errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
 						errmsg("history \"%s\" was changed by another call during this one",

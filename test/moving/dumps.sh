@@ -80,6 +80,20 @@ history_restored_alone() {
 	expect_adoption moved
 }
 
+# The dump has the log rows of the two histories that it leaves out.
+histories_left_out() {
+	create_histories
+	run admin "CREATE SCHEMA scratch;
+	            SELECT zipper_create('scratch.' || name, 'feed', key => 'id', date_column => 'dt')
+	            FROM unnest('{one, two}'::text[]) name"
+	create_empty_database
+	pg_dump --format=custom --exclude-schema=scratch | restore
+	connect moved --dbname=copy
+	expect moved "SELECT latest_date FROM zipper_tables WHERE history = 'history'::regclass" 2020-01-03
+	expect moved "SELECT count(*) FROM zipper_tables WHERE history::oid = 0" 0
+	run moved "$(merge_of 4)"
+}
+
 # The log has a day that the restored rows lack, and must not be taken to describe them.
 history_restored_over_itself() {
 	create_histories
