@@ -327,7 +327,9 @@ COMMENT ON EVENT TRIGGER zipper_after_drop IS 'Forgets dropped histories';
 DO $do$
 BEGIN
     IF EXISTS (SELECT FROM pg_catalog.pg_settings WHERE name = 'gp_role') THEN
-        EXECUTE $$ALTER TABLE zipper_internal.log SET DISTRIBUTED BY (history)$$;
+        IF pg_get_table_distributedby('zipper_internal.log'::regclass) <> 'DISTRIBUTED BY (history)' THEN
+            EXECUTE $$ALTER TABLE zipper_internal.log SET DISTRIBUTED BY (history)$$;
+        END IF;
         EXECUTE $$CREATE FUNCTION zipper_internal.sift_segment(
                       source_query text, versions_query text,
                       key_columns integer, compared_columns integer, keep_lone_versions boolean,

@@ -25,11 +25,13 @@ peak_mb() {
 	{
 		read -r pid
 		idle=$(memory_kb "$pid")
-		while read -r -t 0.02 finished || (($? > 128)); do
-			[[ $finished != yes ]] || break
+		# A read that times out can swallow part of a line, so this only asks whether one has come.
+		until read -r -t 0; do
 			now=$(memory_kb "$pid")
 			((now - idle <= peak)) || peak=$((now - idle))
+			sleep 0.02
 		done
+		read -r finished || true
 	} < <(sql <<-SQL
 		$(session_start "$1")
 		$little_memory
