@@ -209,11 +209,8 @@ add_neighbours(const Merge *merge, Changes *changes, Stage *classified)
 }
 
 static void
-tally_shape(TupleTableSlot *row, void *state)
+tally_shape(Changes *changes, Shape shape, int64 keys)
 {
-	Changes *changes = state;
-	Shape shape = DatumGetInt32(row->tts_values[0]);
-	int64 keys = DatumGetInt64(row->tts_values[1]);
 	Action action = action_of(shape);
 
 	changes->tally[shape] = keys;
@@ -221,6 +218,27 @@ tally_shape(TupleTableSlot *row, void *state)
 	changes->counts.updated += action == ACTION_UPDATE ? keys : 0;
 	changes->counts.deleted += action == ACTION_DELETE ? keys : 0;
 	changes->counts.unchanged += action == ACTION_KEEP || action == ACTION_OVERWRITE ? keys : 0;
+}
+
+static void
+tally_row(TupleTableSlot *row, void *changes)
+{
+	tally_shape(changes, DatumGetInt32(row->tts_values[0]), DatumGetInt64(row->tts_values[1]));
+}
+
+/* In a first load every row is an insert, and counting them again would take a tenth of the time.
+ */
+static void
+tally_shapes(const Merge *merge, const Candidates *candidates, Changes *changes)
+{
+	changes->counts.unchanged = candidates->dropped_pairs;
+	if (log_latest(merge->history->log) == NULL && merge->mapping->operation == NULL &&
+		candidates->source->rows >= 0)
+		tally_shape(changes, ACTION_INSERT, candidates->source->rows);
+	else
+		query_each_row(psprintf("SELECT shape, pg_catalog.count(*) FROM %s c GROUP BY shape",
+								changes->stage->from),
+					   merge->staging->environment, tally_row, changes);
 }
 
 static bool
@@ -247,10 +265,7 @@ stage_changes(const Merge *merge, const Candidates *candidates)
 										? stage_inline(classified)
 										: stage_full_join(merge->staging, classified));
 
-	changes->counts.unchanged = candidates->dropped_pairs;
-	query_each_row(psprintf("SELECT shape, pg_catalog.count(*) FROM %s c GROUP BY shape",
-							changes->stage->from),
-				   stages, tally_shape, changes);
+	tally_shapes(merge, candidates, changes);
 	if (count_shapes(changes, is_misdated) > 0)
 		report_misdated(
 			merge,

@@ -19,6 +19,9 @@
 char *
 sql_pairs(const Merge *merge, const Candidates *candidates)
 {
+	if (candidates->versions->rows == 0)
+		return psprintf("%s s LEFT JOIN %s v ON false", candidates->source->from,
+						candidates->versions->from);
 	return psprintf("%s s FULL JOIN %s v ON %s", candidates->source->from,
 					candidates->versions->from, sql_same_key(merge, "s", "v"));
 }
