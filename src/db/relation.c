@@ -52,7 +52,6 @@ describe_table(Oid relid)
 	table->name = pstrdup(RelationGetRelationName(relation));
 	table->sql = sql_relation(relid);
 	table->kind = relation->rd_rel->relkind;
-	table->is_temporary = relation->rd_rel->relpersistence == RELPERSISTENCE_TEMP;
 	table->has_children = relation->rd_rel->relhassubclass;
 	table->owner = relation->rd_rel->relowner;
 	table->schema = RelationGetNamespace(relation);

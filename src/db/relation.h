@@ -29,7 +29,6 @@ typedef struct Table
 	char *name; /* for messages */
 	char *sql;	/* for queries */
 	char kind;
-	bool is_temporary;
 	bool has_children;
 	Oid owner;
 	Oid schema;

@@ -20,24 +20,32 @@ result_columns(FunctionCallInfo fcinfo)
 	return columns;
 }
 
-/* The function then returns 0. */
+/* The function then returns 0.  The executor compares the columns with those declared for it. */
 ResultSet
-result_begin(FunctionCallInfo fcinfo)
+result_begin_with(FunctionCallInfo fcinfo, TupleDesc columns, int memory_kb)
 {
 	ReturnSetInfo *call = (ReturnSetInfo *) fcinfo->resultinfo;
 	MemoryContext outer;
 
-	if (call == NULL || !IsA(call, ReturnSetInfo) || !(call->allowedModes & SFRM_Materialize))
+	if (call == NULL || !IsA(call, ReturnSetInfo) || !(call->allowedModes & SFRM_Materialize) ||
+		call->expectedDesc == NULL)
 		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 						errmsg("set-valued function called in context that cannot accept a set")));
 
 	outer = MemoryContextSwitchTo(call->econtext->ecxt_per_query_memory);
 	call->returnMode = SFRM_Materialize;
-	call->setDesc = CreateTupleDescCopy(result_columns(fcinfo));
-	call->setResult =
-		tuplestore_begin_heap((call->allowedModes & SFRM_Materialize_Random) != 0, false, work_mem);
+	call->setDesc = CreateTupleDescCopy(columns);
+	call->setResult = tuplestore_begin_heap((call->allowedModes & SFRM_Materialize_Random) != 0,
+											false, memory_kb);
 	MemoryContextSwitchTo(outer);
 	return (ResultSet){call->setResult, call->setDesc};
+}
+
+/* For a function whose columns are its OUT parameters. */
+ResultSet
+result_begin(FunctionCallInfo fcinfo)
+{
+	return result_begin_with(fcinfo, result_columns(fcinfo), work_mem);
 }
 
 void

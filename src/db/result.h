@@ -15,6 +15,7 @@ typedef struct ResultSet
 } ResultSet;
 
 extern ResultSet result_begin(FunctionCallInfo fcinfo);
+extern ResultSet result_begin_with(FunctionCallInfo fcinfo, TupleDesc columns, int memory_kb);
 extern void result_add(ResultSet *result, Datum *values, bool *nulls);
 extern Datum result_of_numbers(FunctionCallInfo fcinfo, const int64 *numbers);
 

@@ -73,6 +73,16 @@ sql_is_null(const char *expression)
 	return psprintf("%s IS NOT DISTINCT FROM NULL", expression);
 }
 
+/*
+ * A condition that is not for the planner to use.  Statistics rarely know of the latest days, so it
+ * would expect a single row to meet one, and join in a loop that takes quadratic time.
+ */
+char *
+sql_opaque(const char *condition)
+{
+	return psprintf("COALESCE(%s, false)", condition);
+}
+
 static char *
 join_strings(List *items, const char *separator)
 {

@@ -61,16 +61,6 @@ sql_classified(const Merge *merge, const Candidates *candidates)
 		sql_bit("NOT v.spans_before", 1), sql_pairs(merge, candidates));
 }
 
-/*
- * A condition that is not for the planner to use.  Statistics rarely know of the latest days, so it
- * would expect a single row to meet one, and join in a loop that takes quadratic time.
- */
-static char *
-sql_opaque(const char *condition)
-{
-	return psprintf("COALESCE(%s, false)", condition);
-}
-
 static char *
 sql_select_neighbours(const Merge *merge, const char *prefix, DateADT last_day,
 					  const char *condition)
@@ -226,8 +216,7 @@ tally_row(TupleTableSlot *row, void *changes)
 	tally_shape(changes, DatumGetInt32(row->tts_values[0]), DatumGetInt64(row->tts_values[1]));
 }
 
-/* In a first load every row is an insert, and counting them again would take a tenth of the time.
- */
+/* A first load has only inserts, and counting them again would take a tenth of its time. */
 static void
 tally_shapes(const Merge *merge, const Candidates *candidates, Changes *changes)
 {

@@ -206,10 +206,11 @@ renumber_later_versions(const Writer *writer)
 		return;
 
 	column = quote_identifier(history->version->name);
-	later = psprintf(
-		"%s c WHERE %s AND %s AND COALESCE(NOT %s, false)", writer->changes->stage->from,
-		sql_has_shape(writer->changes, renumbers_later_versions), sql_has_key_of(merge, "c"),
-		sql_starts_by(writer->period, "h", sql_day(merge->until - 1)));
+	later = psprintf("%s c WHERE %s AND %s AND %s", writer->changes->stage->from,
+					 sql_has_shape(writer->changes, renumbers_later_versions),
+					 sql_has_key_of(merge, "c"),
+					 sql_opaque(psprintf(
+						 "NOT %s", sql_starts_by(writer->period, "h", sql_day(merge->until - 1)))));
 	update = psprintf("UPDATE %s h SET %s = h.%s", history->table->sql, column, column);
 	offset =
 		2 + query_number(psprintf("SELECT COALESCE(pg_catalog.max(h.%s), 0)::bigint FROM %s h, %s",

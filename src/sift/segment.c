@@ -14,13 +14,13 @@
 #include "utils/builtins.h"
 
 #include "db/compat.h"
+#include "db/result.h"
 #include "sift/local.h"
 #include "sift/segment.h"
 
 typedef struct Reporter
 {
-	Tuplestorestate *rows;
-	TupleDesc columns;
+	ResultSet result;
 	Datum *values;
 	bool *nulls;
 	Side side;
@@ -116,13 +116,12 @@ plan_plain_select(Side side, const char *query)
 }
 
 static Reporter *
-reporter_create(const ReturnSetInfo *result)
+reporter_create(ResultSet result)
 {
 	Reporter *reporter = palloc0(sizeof(Reporter));
-	int count = result->setDesc->natts;
+	int count = result.columns->natts;
 
-	reporter->rows = result->setResult;
-	reporter->columns = result->setDesc;
+	reporter->result = result;
 	reporter->values = palloc0(count * sizeof(Datum));
 	reporter->nulls = memset(palloc(count * sizeof(bool)), true, count * sizeof(bool));
 	return reporter;
@@ -143,7 +142,7 @@ report_row(TupleTableSlot *row, void *state)
 	report_value(reporter, REPORT_SIDE, Int16GetDatum(reporter->side), false);
 	for (int i = 0; i < row->tts_tupleDescriptor->natts; i++)
 		report_value(reporter, reporter->positions[i], row->tts_values[i], row->tts_isnull[i]);
-	tuplestore_putvalues(reporter->rows, reporter->columns, reporter->values, reporter->nulls);
+	result_add(&reporter->result, reporter->values, reporter->nulls);
 }
 
 static void
@@ -151,27 +150,7 @@ report_verdict(Reporter *reporter, Verdict verdict)
 {
 	report_value(reporter, REPORT_DROPPED_PAIRS, Int64GetDatum(verdict.dropped_pairs), false);
 	report_value(reporter, REPORT_MAY_REPEAT, BoolGetDatum(verdict.may_repeat), false);
-	tuplestore_putvalues(reporter->rows, reporter->columns, reporter->values, reporter->nulls);
-}
-
-/* The executor compares these columns with those that the caller declared. */
-static ReturnSetInfo *
-begin_result(FunctionCallInfo fcinfo, TupleDesc columns)
-{
-	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
-	MemoryContext outer;
-
-	if (result == NULL || !IsA(result, ReturnSetInfo) ||
-		!(result->allowedModes & SFRM_Materialize) || result->expectedDesc == NULL)
-		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-						errmsg("set-valued function called in context that cannot accept a set")));
-	outer = MemoryContextSwitchTo(result->econtext->ecxt_per_query_memory);
-	result->returnMode = SFRM_Materialize;
-	result->setDesc = CreateTupleDescCopy(columns);
-	result->setResult = tuplestore_begin_heap((result->allowedModes & SFRM_Materialize_Random) != 0,
-											  false, query_memory_kb());
-	MemoryContextSwitchTo(outer);
-	return result;
+	result_add(&reporter->result, reporter->values, reporter->nulls);
 }
 
 /* sift_segment(source_query, versions_query, key_columns, compared_columns, keep_lone, spill) */
@@ -187,13 +166,13 @@ zipper_sift_segment(PG_FUNCTION_ARGS)
 	};
 	Input *inputs[SIDES];
 	ReportLayout layout;
-	ReturnSetInfo *result;
+	ResultSet result;
 
 	inputs[SIDE_SOURCE] = plan_plain_select(SIDE_SOURCE, request.source_query);
 	inputs[SIDE_VERSIONS] = plan_plain_select(SIDE_VERSIONS, request.versions_query);
 	inputs_check_shape(inputs, request.key_columns, request.compared_columns);
 	layout = report_layout(inputs, request.key_columns + request.compared_columns);
-	result = begin_result(fcinfo, layout.columns);
+	result = result_begin_with(fcinfo, layout.columns, query_memory_kb());
 
 	for (int side = 0; side < SIDES; side++)
 	{
