@@ -29,9 +29,9 @@ count_change(Fold *fold)
 {
 	Step *step = &fold->step;
 	Key *key = &fold->key;
-	const Row *before = step->had_statement || step->has_stored_bound
+	const Row *before = step->has_stored_bound && !step->had_statement
 							? stored_state(&fold->reconciler)
-							: key->state;
+							: step->without_news;
 	Outcome outcome = outcome_of_change(fold, before, step->state);
 
 	if (fold->plan->counts_events)

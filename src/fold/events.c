@@ -75,9 +75,12 @@ backfill_passes_over(Fold *fold, const Row *event)
 static bool
 was_replaced(const Fold *fold, const Row *event)
 {
+	const Mark *mark = fold->step.mark;
 	Load load = as_load(event);
+	Load last = last_snapshot(&fold->step);
 
-	return fold->step.skipped == NULL && mark_replaces(fold->step.mark, &load);
+	return snapshot_replaces(&last, &load) ||
+		   (event->sequence < mark->undated_sequence && mark->undated_sequence <= last.sequence);
 }
 
 /* Has a snapshot of its cut time, perhaps this call's, replaced the event? */
@@ -89,7 +92,7 @@ event_is_replaced(const Fold *fold, const Row *event)
 
 	return was_replaced(fold, event) ||
 		   (fold->step.takes_snapshot &&
-			snapshot_replaces(mark->use == USE_ALL ? &mark->new_load.load : &mark->snapshot,
+			snapshot_replaces(mark->use == USE_LATE_KEYS ? &mark->snapshot : &mark->new_load.load,
 							  &load));
 }
 
@@ -239,6 +242,17 @@ keep_entry(Fold *fold, Row *entry)
 	return flags;
 }
 
+/* The stored version has the result, unless the call has changed what the entry builds on. */
+static void
+apply_without_news(Fold *fold, const Row *entry)
+{
+	Row *state = stored_state(&fold->reconciler);
+
+	if (fold->reconciler.differs || fold->carried.has_any)
+		state = state_after(fold, fold->step.without_news, entry, state);
+	hold(&fold->step.without_news, state);
+}
+
 void
 take_remembered_event(Fold *fold, Row *entry)
 {
@@ -258,6 +272,8 @@ take_remembered_event(Fold *fold, Row *entry)
 	else
 		note_order(fold, entry);
 
+	if (counted)
+		apply_without_news(fold, entry);
 	if (counts)
 	{
 		apply_stored(fold, entry);

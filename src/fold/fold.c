@@ -140,7 +140,15 @@ take_version(Fold *fold, Row *version)
 	move_stored_bound(fold, version->exact, version);
 }
 
-/* Takes a ROW_FIXED or ROW_SKIPPED.  A skip counts only if the snapshot in force made it. */
+/* A skip counts only if the snapshot in force made it, or an earlier one has filled it since. */
+static bool
+skip_counts(const Mark *mark, const Row *skip)
+{
+	return skip->sequence >
+		   (skip->hash == NEW_SEQUENCE ? mark->snapshot.sequence : mark->previous_sequence);
+}
+
+/* Takes a ROW_FIXED or ROW_SKIPPED. */
 static void
 take_entry(Fold *fold, Row *entry)
 {
@@ -153,7 +161,7 @@ take_entry(Fold *fold, Row *entry)
 		if (!(entry->flags & ENTRY_ENDS_CORRECTION))
 			step->corrected_sequence = Max(step->corrected_sequence, entry->sequence);
 	}
-	else if (entry->sequence > step->mark->previous_sequence)
+	else if (skip_counts(step->mark, entry))
 		hold(&step->skipped, entry);
 }
 

@@ -23,14 +23,6 @@ snapshot_replaces(const Load *snapshot, const Load *statement)
 	return is_present(snapshot) && is_later_load(snapshot, statement);
 }
 
-/* Has one of the time's earlier snapshots taken this statement's place? */
-bool
-mark_replaces(const Mark *mark, const Load *statement)
-{
-	return statement->sequence < mark->undated_sequence ||
-		   snapshot_replaces(&mark->snapshot, statement);
-}
-
 bool
 mark_is_old(const Mark *mark)
 {

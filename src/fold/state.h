@@ -80,6 +80,7 @@ typedef struct Step
 	bool has_begun;
 	Row *state;
 	Origin *origins;
+	Row *without_news; /* what it would be without the step's new statements */
 } Step;
 
 /* The greatest order of a key at one time */
@@ -136,6 +137,22 @@ typedef struct Fold
 	Step step;
 	Ties ties;
 } Fold;
+
+/*
+ * The last snapshot that spoke of the key at the step's time, before this call.  If the mark's
+ * skipped the key, the entry which says so may name an earlier one of the grain: by its uncut time,
+ * and by its sequence in the hash.  That is NEW_SEQUENCE if the same call wrote the entry.
+ */
+static inline Load
+last_snapshot(const Step *step)
+{
+	const Row *skip = step->skipped;
+
+	if (skip == NULL)
+		return step->mark->snapshot;
+	return (Load){skip->time, skip->exact, Min(skip->hash, skip->sequence), LOAD_SNAPSHOT,
+				  LOAD_HAS_TIME_OF_DAY};
+}
 
 /* The time of the load that counts a statement of this time */
 static inline TimestampTz

@@ -210,24 +210,53 @@ snapshot_counts(const Fold *fold)
 	if (mark->use == USE_LATE_KEYS && step->skipped == NULL)
 		return !mark->was_thinned && fold->key.in_snapshot != NULL &&
 			   stored_state(&fold->reconciler) == NULL;
-	return mark->use == USE_ALL || (mark->use != USE_NOTHING && step->skipped != NULL);
+	if (mark->use == USE_SKIPPED_KEYS)
+	{
+		Load last = last_snapshot(step);
+
+		return !snapshot_replaces(&last, &mark->new_load.load);
+	}
+	return mark->use != USE_NOTHING;
 }
 
-/* The call's snapshot says nothing of a key that it rejects, which a late statement must know. */
+/* See last_snapshot. */
 static void
-take_snapshot(Fold *fold, bool had_snapshot)
+remember_skip(Fold *fold, const Load *instead)
+{
+	if (!fold->plan->lists_differences)
+		emit(fold->emitter,
+			 &(Edit){EDIT_REMEMBER, ENTRY_SKIPPED * KIND_FACTOR, .time = fold->step.time,
+					 .exact = instead->sequence != 0 ? instead->exact : fold->step.time,
+					 .sequence = NEW_SEQUENCE, .hash = instead->sequence, .source = fold->key.row,
+					 .key_only = true});
+}
+
+/*
+ * The call's snapshot says nothing of a key that it rejects, which a late statement must know.  But
+ * if it replaces a load that may have spoken of the key, it counts as having said the same.
+ */
+static void
+skip_key(Fold *fold)
+{
+	const Mark *mark = fold->step.mark;
+	const Load *load = &mark->new_load.load;
+	Load last = last_snapshot(&fold->step);
+
+	if (mark->use == USE_ALL && mark->plain_delta.sequence == 0 &&
+		(last.sequence == 0 ||
+		 ((last.flags & load->flags & LOAD_HAS_TIME_OF_DAY) && last.exact < load->exact)))
+		remember_skip(fold, &last);
+}
+
+static void
+take_snapshot(Fold *fold)
 {
 	Step *step = &fold->step;
 
-	if (step->snapshot.is_rejected)
-	{
-		/* An earlier load of this time may have spoken of the key, and what it said must hold. */
-		if (step->mark->use == USE_ALL && !had_snapshot && step->mark->plain_delta.sequence == 0)
-			remember(fold, ENTRY_SKIPPED, fold->key.row, 0, 0);
-		return;
-	}
 	if (step->skipped != NULL)
 		forget(fold, step->skipped);
+	if (step->mark->use == USE_SKIPPED_KEYS)
+		remember_skip(fold, &step->mark->new_load.load);
 	step->takes_snapshot = step->is_spoken_of = true;
 	apply_new(fold, fold->key.in_snapshot);
 }
@@ -246,14 +275,13 @@ begin_statements(Fold *fold)
 {
 	Step *step = &fold->step;
 	const Mark *mark = step->mark;
-	bool had_snapshot = mark->snapshot.sequence != 0 && step->skipped == NULL;
 
 	if (step->has_begun)
 		return;
 	step->has_begun = true;
 	set_state(fold, NULL, fold->key.state,
 			  follows_pruned_version(fold) ? FROM_NOWHERE : FROM_ELSEWHERE);
-	if (had_snapshot || mark->plain_delta.sequence != 0 || mark->is_adoption ||
+	if (last_snapshot(step).sequence != 0 || mark->plain_delta.sequence != 0 || mark->is_adoption ||
 		(step->has_stored_bound && step->time <= fold->plan->adopted_through))
 	{
 		apply_stored(fold, NULL);
@@ -264,11 +292,14 @@ begin_statements(Fold *fold)
 		apply_stored(fold, NULL);
 		resume_after_correction(fold);
 	}
+	hold(&step->without_news, step->state);
 	if (!snapshot_counts(fold))
 		return;
-	if (!correction_stands(fold))
-		take_snapshot(fold, had_snapshot);
-	else if (mark->use == USE_ALL && !step->snapshot.is_rejected)
+	if (step->snapshot.is_rejected)
+		skip_key(fold);
+	else if (!correction_stands(fold))
+		take_snapshot(fold);
+	else if (mark->use == USE_ALL)
 		carry_new(fold, fold->key.in_snapshot, fold->key.in_snapshot);
 }
 
@@ -346,6 +377,7 @@ close_step(Fold *fold)
 											compared_fields(fold->type->layout));
 
 	hold(&step->state, NULL);
+	hold(&step->without_news, NULL);
 	hold(&step->skipped, NULL);
 	list_free_deep(step->overruled);
 	hold(&step->tie, NULL);

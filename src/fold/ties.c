@@ -19,12 +19,25 @@ note_event_time(Fold *fold, const Row *event)
 				   (Moment){event->exact, event->flags & ENTRY_HAS_TIME_OF_DAY});
 }
 
+/*
+ * The log needs a time at which to count the event, even if nothing else came.  But its scope has
+ * not been loaded that far, so the time stays out of the scope's other tallies.
+ */
+static void
+note_rejected_time(Fold *fold, const Row *event)
+{
+	if (event->exact != END_OF_TIME)
+		emit(fold->emitter,
+			 &(Edit){EDIT_TALLY, OUTCOME_REJECTED, .time = load_time(fold, event->time),
+					 .exact = event->exact, .hash = (event->flags & ENTRY_HAS_TIME_OF_DAY) != 0,
+					 .source = event, .key_only = true});
+}
+
 void
 reject_row(Fold *fold, const Row *row)
 {
-	/* So that the log has a row to count it in, even if nothing else came. */
 	if (row->kind == ROW_EVENT)
-		note_event_time(fold, row);
+		note_rejected_time(fold, row);
 	if (fold->plan->lists_differences || fold->plan->consumes)
 		emit(fold->emitter, &(Edit){EDIT_REJECT, .hash = row->hash, .source = row});
 }
