@@ -55,10 +55,11 @@ choose_use(Batch *batch, const Model *model, int scope, Time time)
 
 	if (!is_outdone && (is_new || is_latest || batch->call->reload))
 		return;
-	if (is_outdone || loaded.has_plain_delta || model->layout->purges || loaded.was_thinned)
+	if (is_outdone || loaded.has_plain_delta || model->layout->purges)
 		batch->scopes &= ~(1u << scope);
 	else
 		batch->revisited |= 1u << scope;
+	batch->thinned |= (unsigned) loaded.was_thinned << scope;
 }
 
 static Outcome
@@ -84,21 +85,32 @@ Outcome
 backfill(Model *model, const Call *call, int gave_up_at)
 {
 	static Model before;
+	static Model beyond;
 	const Clock *clock = &model->layout->period.clock;
 	Time from = lower_bound(clock, call->from);
 	Time until = upper_bound(clock, call->to);
 	Outcome outcome = {0};
 
 	before = *model;
-	for (int slot = 0; slot < SLOTS && outcome.refusals == NULL; slot++)
+	for (int slot = 0; slot < SLOTS; slot++)
 	{
 		Time start = slot_time(clock, slot);
 		Time end = call->is_delta ? start_of_day(start) + DAY : start + clock->grain;
+		const char *refusals;
 
 		if (start < from || start >= until || start < model->adopted_through ||
 			start < model->pruned_before)
 			continue;
-		outcome = load_part(model, call, start, end < until ? end : until, gave_up_at);
+		refusals = load_part(outcome.refusals ? &beyond : model, call, start,
+							 end < until ? end : until, gave_up_at)
+					   .refusals;
+		if (refusals != NULL && outcome.refusals != NULL)
+			refuse(&outcome.later_refusals, refusals);
+		else if (refusals != NULL)
+		{
+			outcome.refusals = refusals;
+			beyond = *model;
+		}
 		from = end;
 	}
 

@@ -78,6 +78,16 @@ was_purged(const Statement *statement)
 }
 
 static bool
+is_corrected_by(const Batch *batch, int key, const Statement *old)
+{
+	FOR_EACH_ENTRY(entry, batch)
+		if (entry->key == key && events_tie(&entry->statement, old) &&
+			!same_claim(&entry->statement.sent, &old->sent))
+			return true;
+	return false;
+}
+
+static bool
 is_outdone(const Model *model, const Batch *batch, const Entry *entry)
 {
 	const Timeline *timeline = &model->timelines[entry->key];
@@ -93,7 +103,8 @@ is_outdone(const Model *model, const Batch *batch, const Entry *entry)
 			is_in_force(timeline, old) &&
 			(old->origin == BY_SNAPSHOT
 				 ? is_earlier_in_day(statement->moment, old->moment)
-				 : old->origin == BY_EVENT && !was_purged(old) && outdoes(old, statement)))
+				 : old->origin == BY_EVENT && !was_purged(old) && outdoes(old, statement) &&
+					   !is_corrected_by(batch, entry->key, old)))
 			return true;
 	return false;
 }
@@ -231,8 +242,9 @@ greatest_entry(const Batch *batch, int key)
 
 /* The snapshot that was loaded is taken to have had the row, if it lacked or skipped the key. */
 static void
-add_late_key(Model *model, int key, const Statement *late)
+add_late_key(Model *model, const Batch *batch, int key, const Statement *late)
 {
+	bool is_thinned = batch->thinned & 1u << scope_of(model->layout, key);
 	Timeline *timeline = &model->timelines[key];
 	Statement *snapshot = NULL;
 
@@ -242,7 +254,8 @@ add_late_key(Model *model, int key, const Statement *late)
 			snapshot = other;
 	if (snapshot == NULL || late->silent)
 		return;
-	if (snapshot->silent || (!late->sent.absent && !content_at(&model->chains[key], late->time)))
+	if (snapshot->silent ||
+		(!is_thinned && !late->sent.absent && !content_at(&model->chains[key], late->time)))
 	{
 		snapshot->silent = false;
 		snapshot->news = late->sent;
@@ -265,19 +278,37 @@ undoes_correction(const Model *model, const Batch *batch, int key, Time time)
 	return false;
 }
 
-/* Whether a snapshot or a plain delta of this time may have said what the key holds */
+/*
+ * Whether a plain delta of the snapshot's time may have said what the key holds, or another
+ * snapshot did that is not simply earlier in the day
+ */
 static bool
-was_spoken_of(const Model *model, int key, Time time)
+was_spoken_of(const Model *model, int key, const Statement *snapshot)
 {
+	Time time = snapshot->time;
 	const Timeline *coverage = &model->coverage[scope_of(model->layout, key)];
 
 	FOR_EACH_STATEMENT(mark, coverage)
 		if (mark->time == time && mark->origin == BY_PLAIN_DELTA && is_in_force(coverage, mark))
 			return true;
 	FOR_EACH_STATEMENT(other, &model->timelines[key])
-		if (other->time == time && other->origin == BY_SNAPSHOT && !other->silent)
+		if (other->time == time && other->origin == BY_SNAPSHOT && !other->silent &&
+			is_in_force(&model->timelines[key], other) &&
+			!is_earlier_in_day(other->moment, snapshot->moment))
 			return true;
 	return false;
+}
+
+/* Unlike a version, this has the overwritten values of the last statement. */
+static Claim
+claim_in_force(const Timeline *timeline, Time time)
+{
+	States states;
+	State state;
+
+	fold(timeline, &states);
+	state = state_at(&states, time);
+	return claim_to_hold(state.present ? &state.content : NULL);
 }
 
 /*
@@ -303,15 +334,36 @@ state_snapshot(Model *model, const Batch *batch, int key)
 	statement.news_serial = statement.silent ? -1 : model->next_serial;
 	if (statement.corrected ||
 		(statement.silent && !is_revisited(batch, scope_of(model->layout, key)) &&
-		 was_spoken_of(model, key, statement.time)))
+		 was_spoken_of(model, key, &statement)))
 	{
 		statement.silent = false;
-		statement.sent = claim_to_hold(content_at(&model->chains[key], statement.time));
+		statement.sent = claim_in_force(&model->timelines[key], statement.time);
 	}
 	if (is_revisited(batch, scope_of(model->layout, key)))
-		add_late_key(model, key, &statement);
+		add_late_key(model, batch, key, &statement);
 	else
 		state(model, &model->timelines[key], statement);
+}
+
+static bool
+has_event_between(const Timeline *timeline, const Statement *first, const Statement *last)
+{
+	FOR_EACH_STATEMENT(event, timeline)
+		if (event->origin == BY_EVENT && event->time == first->time &&
+			compare_events(first, event) < 0 && compare_events(event, last) <= 0)
+			return true;
+	return false;
+}
+
+/* An event without a time of day adds to the plain deltas that came before it. */
+static void
+follow_plain_deltas(Timeline *timeline, const Statement *event)
+{
+	FOR_EACH_STATEMENT(delta, timeline)
+		if (delta->origin == BY_PLAIN_DELTA && delta->time == event->time &&
+			compare_events(event, delta) < 0 && is_in_force(timeline, delta) &&
+			!has_event_between(timeline, event, delta))
+			delta->moment = event->moment;
 }
 
 /* A rollback needs force for a row that was consumed, or that corrected another. */
@@ -332,8 +384,11 @@ state_row(Model *model, Timeline *timeline, Statement statement)
 			earlier->irreplaceable |= statement.irreplaceable;
 			statement.irreplaceable |= !repeats;
 		}
-	if (!repeats)
-		state(model, timeline, statement);
+	if (repeats)
+		return;
+	if (statement.origin == BY_EVENT && !statement.moment.has_time_of_day)
+		follow_plain_deltas(timeline, &statement);
+	state(model, timeline, statement);
 }
 
 static void
@@ -377,7 +432,12 @@ state_batch(Model *model, const Batch *batch)
 			(batch->moment.exact != NO_TIME || batch->call->kind == MERGE_CALL))
 			mark_coverage(model, batch, scope,
 						  batch->moment.exact != NO_TIME ? batch->moment : batch->call->moment);
+
+	/* Without scopes the log says which load is the latest, and its time counts rejected rows too.
+	 */
 	FOR_EACH_ENTRY(entry, batch)
-		if (batch->moment.exact == NO_TIME && !entry->rejected)
+		if (batch->moment.exact == NO_TIME &&
+			(!entry->rejected ||
+			 (!layout->has_scopes && entry->statement.time == time_of_batch(layout, batch))))
 			mark_coverage(model, batch, scope_of(layout, entry->key), entry->statement.moment);
 }

@@ -22,7 +22,8 @@ typedef struct Batch
 	const char *refusals;
 	unsigned scopes; /* a bit for each that it covers */
 	unsigned
-		revisited; /* of those, where a backfill's snapshot only adds the keys that came late */
+		revisited;	  /* of those, where a backfill's snapshot only adds the keys that came late */
+	unsigned thinned; /* of those, where it adds only the keys that were skipped */
 	int length;
 	Entry entries[MAX_ROWS];
 } Batch;

@@ -43,13 +43,24 @@ join_states(Chain *chain, const States *states, bool tombstones)
 	}
 }
 
+/* A tombstone cannot take its values from a version that was pruned before it opened. */
+static bool
+lacks_values(const Version *version, const Chain *before)
+{
+	FOR_EACH_VERSION(row, before)
+		if (row->is_tombstone && row->start <= before->pruned_until &&
+			before->pruned_until < row->end)
+			return false;
+	return version->is_tombstone && version->start <= before->pruned_until;
+}
+
 static void
-leave_out_pruned(Chain *chain)
+leave_out_pruned(Chain *chain, const Chain *before)
 {
 	int kept = 0;
 
 	FOR_EACH_VERSION(version, chain)
-		if (version->end > chain->pruned_until)
+		if (version->end > chain->pruned_until && !lacks_values(version, before))
 			chain->versions[kept++] = *version;
 	chain->length = kept;
 	if (kept == 0)
@@ -179,7 +190,7 @@ rebuild_chain(Chain *chain, const Timeline *timeline, bool tombstones, int first
 
 	fold(timeline, &states);
 	join_states(chain, &states, tombstones);
-	leave_out_pruned(chain);
+	leave_out_pruned(chain, &before);
 
 	/* A version that ends before the first one that was left has no number to go by. */
 	if (before.length > 0 && chain->length > 0 && chain->versions[0].end < before.versions[0].start)
@@ -199,8 +210,7 @@ free_changed_versions(Chain *chain, const Chain *earlier)
 		const Version *same = same_version_in(earlier, version);
 
 		version->surrogate = same ? same->surrogate : 0;
-		if (same == NULL)
-			version->allowed[NOTE] = ANY_VALUE;
+		version->allowed[NOTE] |= same ? same->allowed[NOTE] : ANY_VALUE;
 		if (version->end != FOREVER)
 			version->allowed[LEVEL] = ANY_VALUE;
 	}

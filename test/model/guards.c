@@ -117,10 +117,10 @@ keys_lacking(const Model *before, Time then, const Model *after, Time now, int s
 }
 
 static bool
-has_rows(const Batch *batch, int scope)
+has_rows(const Batch *batch, int scope, bool counts_rejected)
 {
 	FOR_EACH_ENTRY(entry, batch)
-		if (!entry->rejected && scope_of(batch->layout, entry->key) == scope)
+		if ((counts_rejected || !entry->rejected) && scope_of(batch->layout, entry->key) == scope)
 			return true;
 	return false;
 }
@@ -162,6 +162,7 @@ is_mass_delete(const Model *before, const Model *after, const Batch *batch, int 
 	int held = is_rerun ? keys_at(before, scope, yardstick)
 						: keys_spoken_of(before, after, batch, scope, time);
 	int deleted = keys_lacking(before, time, after, time, scope);
+	int lacking = keys_lacking(before, yardstick, after, time, scope);
 	double ratio = batch->call->max_delete_ratio == NO_RATIO ? layout->stored_ratio
 															 : batch->call->max_delete_ratio;
 
@@ -170,10 +171,10 @@ is_mass_delete(const Model *before, const Model *after, const Batch *batch, int 
 	if (batch->origin != BY_SNAPSHOT)
 		return ratio != NO_RATIO && ratio < 1 &&
 			   deleted > ratio * keys_at(before, scope, FAR_FUTURE);
-	if (ratio == NO_RATIO && held < 10 && has_rows(batch, scope))
+	/* Rejected rows make a snapshot less than empty only if some key stays. */
+	if (ratio == NO_RATIO && held < 10 && has_rows(batch, scope, lacking < held))
 		return false;
-	return keys_lacking(before, yardstick, after, time, scope) >
-		   (ratio == NO_RATIO ? 0.5 : ratio) * held;
+	return lacking > (ratio == NO_RATIO ? 0.5 : ratio) * held;
 }
 
 void
@@ -259,13 +260,16 @@ has_partial_update(const Timeline *timeline, Time time)
 	return false;
 }
 
-/* Whether a delete no longer counts that had purged the key, or hidden a partial update's result */
+/* Whether a delete no longer counts that had purged the key, or hidden values that are needed */
 static bool
-withdraws_delete(const Timeline *before, const Timeline *after, bool purges)
+withdraws_delete(const Model *model, int key, const Timeline *after)
 {
+	const Timeline *before = &model->timelines[key];
+
 	FOR_EACH_STATEMENT(old, before)
 		if (old->origin == BY_EVENT && old->sent.absent && is_in_force(before, old) &&
-			(purges || has_partial_update(before, old->time)))
+			(model->layout->purges || has_partial_update(before, old->time) ||
+			 (!is_known_delete(model, key, old) && has_partial_update(after, old->time))))
 			FOR_EACH_STATEMENT(same, after)
 				if (same->serial == old->serial && !is_in_force(after, same))
 					return true;
@@ -280,8 +284,7 @@ needs_unstored_values(const Model *before, const Model *after)
 		States old;
 		States new;
 
-		if (withdraws_delete(&before->timelines[key], &after->timelines[key],
-							 before->layout->purges))
+		if (withdraws_delete(before, key, &after->timelines[key]))
 			return true;
 		FOR_EACH_STATEMENT(statement, &after->timelines[key])
 			if (statement->time == before->pruned_before && statement->claim.as_before != 0)

@@ -53,7 +53,8 @@ typedef struct Model
 
 typedef struct Outcome
 {
-	const char *refusals; /* NULL, or the SQLSTATEs of all the rules that the call breaks */
+	const char *refusals;		/* NULL, or the SQLSTATEs of all the rules that the call breaks */
+	const char *later_refusals; /* those that a backfill would meet after the first */
 	const char *rows;
 	bool any_rows;
 	const char *rows_left; /* the keys that a consumed source still holds */

@@ -72,6 +72,7 @@ make_call(const Client *client, Model *model, const Call *call)
 {
 	const char *sql = call_sql(client, call);
 	int loads_before = committed_loads(client, call);
+	bool is_atomic = PQtransactionStatus(client->connection) != PQTRANS_IDLE;
 	int gave_up_at = NEVER_GAVE_UP;
 	Reply reply;
 	Outcome outcome;
@@ -83,6 +84,9 @@ make_call(const Client *client, Model *model, const Call *call)
 	if (reply.sqlstate != NULL && strcmp(reply.sqlstate, WRONG_STATE) == 0)
 		gave_up_at = model->load_count + committed_loads(client, call) - loads_before;
 	outcome = predict_and_tally(model, call, gave_up_at);
+	/* A backfill that cannot commit does not search for the first bad day. */
+	if (is_atomic && outcome.later_refusals != NULL)
+		refuse(&outcome.refusals, outcome.later_refusals);
 	expect_reply(sql, reply, outcome);
 	if (reply.sqlstate == NULL && call->consume)
 		expect_rows(client->connection, source_keys_query(client), outcome.rows_left);
