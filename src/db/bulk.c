@@ -1,6 +1,6 @@
 /*
  * bulk.c
- *  *		Runs an INSERT as COPY would, a page at a time.
+ *		Runs an INSERT as COPY would, a page at a time.
  *
  * The statement is planned as usual, which supplies defaults and casts.  The part of the plan that
  * makes the rows then runs as a query, with the whole statement's privilege checks, and its rows
@@ -28,7 +28,7 @@
 /* With fewer rows, building the indexes anew saves too little to make readers wait. */
 #define ROWS_WORTH_A_REBUILD 10000
 
-typedef struct Inserter
+struct Inserter
 {
 	Relation table;
 	ResultRelInfo *target;
@@ -40,7 +40,9 @@ typedef struct Inserter
 	TupleTableSlot *batch[BATCH_ROWS]; /* the slots are made as needed */
 	int batch_rows;
 	Size batch_bytes;
-} Inserter;
+
+	ProjectionInfo *projection; /* of the rows given to inserter_add() */
+};
 
 static void
 consider_postponing_indexes(Inserter *inserter)
@@ -108,9 +110,10 @@ open_target(const PlannedStmt *plan)
 	return table_open(rt_fetch(linitial_int(plan->resultRelations), plan->rtable)->relid, NoLock);
 }
 
-static void
-begin_inserting(Inserter *inserter, const PlannedStmt *plan)
+static Inserter *
+begin_inserting(const PlannedStmt *plan)
 {
+	Inserter *inserter = palloc0(sizeof(Inserter));
 	EState *estate = CreateExecutorState();
 
 	init_range_table(estate, plan);
@@ -122,10 +125,11 @@ begin_inserting(Inserter *inserter, const PlannedStmt *plan)
 					  0);
 	ExecOpenIndices(inserter->target, false);
 	inserter->may_postpone_indexes = RelationGetNumberOfBlocks(inserter->table) == 0;
+	return inserter;
 }
 
-static void
-end_inserting(Inserter *inserter)
+uint64
+inserter_end(Inserter *inserter)
 {
 	if (inserter->batch_rows > 0)
 		store_batch(inserter);
@@ -135,23 +139,55 @@ end_inserting(Inserter *inserter)
 	if (inserter->indexes_postponed)
 		rebuild_indexes(inserter->table);
 	table_close(inserter->table, NoLock);
+	CommandCounterIncrement();
+	return inserter->stored_rows;
 }
 
-/* Returns the number of rows. */
 uint64
 insert_in_bulk(const PlannedStmt *plan, const char *sql, QueryEnvironment *stages)
 {
 	PlannedStmt rows = *plan;
-	Inserter inserter = {0};
+	Inserter *inserter = begin_inserting(plan);
 
 	rows.commandType = CMD_SELECT;
 	rows.planTree = rows_to_insert((ModifyTable *) plan->planTree);
 	rows.resultRelations = NIL;
+	query_execute(&rows, sql, stages, add_to_batch, inserter);
+	return inserter_end(inserter);
+}
 
-	begin_inserting(&inserter, plan);
-	query_execute(&rows, sql, stages, add_to_batch, &inserter);
-	end_inserting(&inserter);
-	return inserter.stored_rows;
+Inserter *
+inserter_begin(const char *sql, QueryEnvironment *stages)
+{
+	List *plans = query_plans(sql, stages, PLAN_FREELY);
+	PlannedStmt *plan = list_length(plans) == 1 ? linitial(plans) : NULL;
+	Inserter *inserter;
+	Plan *scan;
+
+	if (plan == NULL || !plan->canSetTag || !can_insert_in_bulk(plan) || plan->subplans != NIL)
+		return NULL;
+	scan = rows_to_insert((ModifyTable *) plan->planTree);
+	if (!IsA(scan, NamedTuplestoreScan) || scan->qual != NIL)
+		return NULL;
+
+	elog(DEBUG1, "zipper runs: %s", sql);
+	check_plan_permissions(plan);
+	inserter = begin_inserting(plan);
+	inserter->projection = ExecBuildProjectionInfo(
+		scan->targetlist, CreateExprContext(inserter->estate),
+		ExecInitExtraTupleSlot(inserter->estate, ExecTypeFromTL(scan->targetlist), &TTSOpsVirtual),
+		NULL, NULL);
+	return inserter;
+}
+
+void
+inserter_add(Inserter *inserter, TupleTableSlot *row)
+{
+	ExprContext *context = inserter->projection->pi_exprContext;
+
+	context->ecxt_scantuple = row;
+	add_to_batch(ExecProject(inserter->projection), inserter);
+	ResetExprContext(context);
 }
 
 /* Foreign keys and deferred unique indexes are triggers too. */

@@ -23,6 +23,12 @@ typedef enum PlanStyle
 /* Gets each row with all its columns extracted.  What it allocates is freed after the row. */
 typedef void (*RowCallback)(TupleTableSlot *row, void *state);
 
+typedef struct RowSink
+{
+	RowCallback callback;
+	void *state;
+} RowSink;
+
 extern void copy_row(TupleTableSlot **kept, TupleTableSlot *row, MemoryContext context);
 
 extern int query_memory_kb(void);

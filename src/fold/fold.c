@@ -18,13 +18,13 @@
 #include "fold/ties.h"
 
 Fold *
-fold_begin(const FoldPlan *plan, TupleDesc columns, RowCallback callback, void *state)
+fold_begin(const FoldPlan *plan, const RowType *type, RowCallback callback, void *state)
 {
 	Fold *fold = palloc0(sizeof(Fold));
 
 	fold->plan = plan;
 	fold->clock = plan_clock(plan);
-	fold->type = row_type(&plan->layout, columns);
+	fold->type = type;
 	fold->emitter = emitter_create(fold->type, callback, state);
 	fold->reconciler = (Reconciler){plan, fold->type, fold->emitter};
 	fold->row_context =
@@ -319,12 +319,12 @@ take_row(Fold *fold, Row *row)
 }
 
 bool
-fold_row(Fold *fold, TupleTableSlot *slot)
+fold_row(Fold *fold, Row *next)
 {
 	MemoryContext outer = MemoryContextSwitchTo(fold->row_context);
 	Row *row = NULL;
 
-	hold(&row, row_from_slot(fold->type, slot));
+	hold(&row, next);
 	take_row(fold, row);
 	hold(&row, NULL);
 	MemoryContextSwitchTo(outer);

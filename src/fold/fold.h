@@ -10,10 +10,11 @@
 typedef struct Fold Fold;
 
 /* The callback gets each edit, in a short-lived memory context. */
-extern Fold *fold_begin(const FoldPlan *plan, TupleDesc columns, RowCallback callback, void *state);
+extern Fold *fold_begin(const FoldPlan *plan, const RowType *type, RowCallback callback,
+						void *state);
 
-/* Takes the rows as timeline.c sorts them.  Returns false after a refusal. */
-extern bool fold_row(Fold *fold, TupleTableSlot *slot);
+/* Takes the rows as sort.c sorts them.  Returns false after a refusal. */
+extern bool fold_row(Fold *fold, Row *next);
 extern void fold_end(Fold *fold);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * reconcile.c
- *  *		Turns a key's stored and wanted versions into deletes, updates and inserts.
+ *		Turns a key's stored and wanted versions into deletes, updates and inserts.
  *
  * Only this file knows about row identity, numbering and tombstones.
  *

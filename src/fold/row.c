@@ -58,19 +58,31 @@ wide_column(const RowType *type, const Row *row, FixedColumn column, int64 if_nu
 }
 
 /* The row, its arrays and its copy of the tuple are one allocation. */
-static Row *
-row_from_tuple(const RowType *type, MinimalTuple stored)
+static Size
+tuple_offset(const RowType *type)
 {
-	int count = type->columns->natts;
-	Size tuple_offset = MAXALIGN(sizeof(Row) + count * (sizeof(Datum) + sizeof(bool)));
-	Row *row = MemoryContextAlloc(type->context, tuple_offset + stored->t_len);
-	char *copy = memcpy((char *) row + tuple_offset, stored, stored->t_len);
-	HeapTupleData tuple = {.t_len = stored->t_len + MINIMAL_TUPLE_OFFSET,
-						   .t_data = (HeapTupleHeader) (copy - MINIMAL_TUPLE_OFFSET)};
+	return MAXALIGN(sizeof(Row) + type->columns->natts * (sizeof(Datum) + sizeof(bool)));
+}
+
+Row *
+row_copy_tuple(const RowType *type, MinimalTuple tuple)
+{
+	Row *row = MemoryContextAlloc(type->context, tuple_offset(type) + tuple->t_len);
+
+	memcpy((char *) row + tuple_offset(type), tuple, tuple->t_len);
+	return row;
+}
+
+Row *
+row_extract(const RowType *type, Row *row)
+{
+	MinimalTuple copy = (MinimalTuple) ((char *) row + tuple_offset(type));
+	HeapTupleData tuple = {.t_len = copy->t_len + MINIMAL_TUPLE_OFFSET,
+						   .t_data = (HeapTupleHeader) ((char *) copy - MINIMAL_TUPLE_OFFSET)};
 
 	row->holders = 0;
 	row->values = (Datum *) (row + 1);
-	row->nulls = (bool *) (row->values + count);
+	row->nulls = (bool *) (row->values + type->columns->natts);
 	heap_deform_tuple(&tuple, type->columns, row->values, row->nulls);
 
 	row->kind = DatumGetInt32(row->values[fixed_column(type->layout, AT_KIND)]);
@@ -84,16 +96,10 @@ row_from_tuple(const RowType *type, MinimalTuple stored)
 }
 
 Row *
-row_from_slot(const RowType *type, TupleTableSlot *slot)
-{
-	return row_from_tuple(type, ExecFetchSlotMinimalTuple(slot, NULL));
-}
-
-Row *
 row_from_values(const RowType *type, Datum *values, bool *nulls)
 {
 	MinimalTuple tuple = heap_form_minimal_tuple(type->columns, values, nulls, 0);
-	Row *row = row_from_tuple(type, tuple);
+	Row *row = row_extract(type, row_copy_tuple(type, tuple));
 
 	pfree(tuple);
 	return row;
@@ -115,6 +121,17 @@ same_key_prefix(const RowType *type, const Row *left, const Row *right, int colu
 			return false;
 	}
 	return true;
+}
+
+int
+compare_keys(const RowType *type, const Row *left, const Row *right)
+{
+	int result = 0;
+
+	for (int i = 0; result == 0 && i < type->layout->key; i++)
+		result = ApplySortComparator(left->values[i], left->nulls[i], right->values[i],
+									 right->nulls[i], &type->key_orders[i]);
+	return result;
 }
 
 /* Compares the bytes of the values, and does not use the equality of their types. */

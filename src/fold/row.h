@@ -44,7 +44,8 @@ extern RowType *row_type(const Layout *layout, TupleDesc columns);
 extern Oid column_less_than(TupleDesc columns, int position);
 
 /* These return a row that nobody holds yet. */
-extern Row *row_from_slot(const RowType *type, TupleTableSlot *slot);
+extern Row *row_copy_tuple(const RowType *type, MinimalTuple tuple); /* unusable until extracted */
+extern Row *row_extract(const RowType *type, Row *row);
 extern Row *row_from_values(const RowType *type, Datum *values, bool *nulls);
 
 /* Lets go of what the holder had.  Either may be NULL. */
@@ -72,6 +73,7 @@ has_column(const RowType *type, const Row *row, FixedColumn column)
 
 extern bool has_null_key(const RowType *type, const Row *row);
 extern bool same_key_prefix(const RowType *type, const Row *left, const Row *right, int columns);
+extern int compare_keys(const RowType *type, const Row *left, const Row *right);
 extern bool same_fields(const RowType *type, const Row *left, const Row *right, int first, int end);
 extern bool same_state(const RowType *type, const Row *left, const Row *right, int fields);
 

@@ -1,6 +1,6 @@
 /*
  * segment.c
- *  *		Folds the keys of one Greenplum segment, at the coordinator's request.
+ *		Folds the keys of one Greenplum segment, at the coordinator's request.
  *
  * Anyone may call the function with anything, so the plan is not trusted, and the tables must be
  * the caller's own temporary ones.

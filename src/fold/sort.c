@@ -3,6 +3,9 @@
  *		Sorts rows into the order that the fold needs, and feeds it.
  *
  * ORDER BY key, time, kind, until, order, exact, sequence DESC; with NULLs first throughout.
+ *
+ * The versions are sorted apart from the other rows, and merged in afterwards.  They often come in
+ * order already, and most keys then have one row in each sort, which spares it the later columns.
  */
 #include "postgres.h"
 
@@ -17,9 +20,17 @@
 #include "sift/parking.h"
 
 /* Of query_memory_kb() */
-#define SORT_SHARES 3
+#define STATEMENT_SHARES 2
+#define VERSION_SHARES 1
 
 #define ROWS_AT_ONCE 16
+
+typedef struct SortedRows
+{
+	Tuplesortstate *sort;
+	Row *batch[ROWS_AT_ONCE + 1]; /* ends with a NULL */
+	int next;
+} SortedRows;
 
 struct FoldSort
 {
@@ -27,7 +38,10 @@ struct FoldSort
 	Clock clock;
 	TupleDesc columns;
 	TupleTableSlot *cut_row;
-	Tuplesortstate *rows;
+	TupleTableSlot *sorted_row;
+	SortedRows statements;
+	SortedRows versions;
+	bool has_versions;
 	Parking *parking;
 };
 
@@ -48,7 +62,7 @@ sort_columns(const Layout *layout)
 }
 
 static Tuplesortstate *
-begin_tuplesort(const Layout *layout, TupleDesc columns)
+begin_tuplesort(const Layout *layout, TupleDesc columns, int shares)
 {
 	List *positions = sort_columns(layout);
 	int count = list_length(positions);
@@ -67,19 +81,21 @@ begin_tuplesort(const Layout *layout, TupleDesc columns)
 	}
 	operators[count - 1] = get_commutator(operators[count - 1]);
 	return tuplesort_begin_heap(columns, count, numbers, operators, collations, nulls_first,
-								query_memory_kb() * SORT_SHARES, NULL, 0);
+								query_memory_kb() * shares, NULL, 0);
 }
 
 FoldSort *
 fold_sort_begin(const FoldPlan *plan, TupleDesc columns)
 {
-	FoldSort *sort = palloc(sizeof(FoldSort));
+	FoldSort *sort = palloc0(sizeof(FoldSort));
 
 	sort->layout = plan->layout;
 	sort->clock = plan_clock(plan);
 	sort->columns = columns;
 	sort->cut_row = MakeSingleTupleTableSlot(columns, &TTSOpsVirtual);
-	sort->rows = begin_tuplesort(&plan->layout, columns);
+	sort->sorted_row = MakeSingleTupleTableSlot(columns, &TTSOpsMinimalTuple);
+	sort->statements.sort = begin_tuplesort(&plan->layout, columns, STATEMENT_SHARES);
+	sort->versions.sort = begin_tuplesort(&plan->layout, columns, VERSION_SHARES);
 	sort->parking = parking_begin(columns, sort_columns(&plan->layout));
 	return sort;
 }
@@ -95,8 +111,12 @@ fold_sort_add(TupleTableSlot *row, void *state)
 	int time = fixed_column(&sort->layout, AT_TIME);
 	int exact = fixed_column(&sort->layout, AT_EXACT);
 	TupleTableSlot *cut = ExecClearTuple(sort->cut_row);
+	bool is_version;
 
 	slot_getallattrs(row);
+	is_version =
+		DatumGetInt32(row->tts_values[fixed_column(&sort->layout, AT_KIND)]) == ROW_VERSION;
+	sort->has_versions |= is_version;
 	memcpy(cut->tts_values, row->tts_values, sort->columns->natts * sizeof(Datum));
 	memcpy(cut->tts_isnull, row->tts_isnull, sort->columns->natts * sizeof(bool));
 	if (!cut->tts_isnull[time])
@@ -110,7 +130,13 @@ fold_sort_add(TupleTableSlot *row, void *state)
 	park_large_values(sort->parking, cut->tts_values, cut->tts_isnull);
 	if (cut->tts_values[time] != row->tts_values[time] || parking_is_used(sort->parking))
 		row = ExecStoreVirtualTuple(cut);
-	tuplesort_puttupleslot(sort->rows, row);
+	tuplesort_puttupleslot(is_version ? sort->versions.sort : sort->statements.sort, row);
+}
+
+bool
+fold_sort_has_versions(const FoldSort *sort)
+{
+	return sort->has_versions;
 }
 
 bool
@@ -119,25 +145,59 @@ fold_sort_has_large_values(const FoldSort *sort)
 	return parking_is_used(sort->parking);
 }
 
-/*
- * Sorted rows lie anywhere in memory.  Fetched several at a time, their cache misses overlap.
- * Returns false once there are no more, or the fold has refused.
- */
-static bool
-fold_some(FoldSort *sort, Fold *fold, TupleTableSlot **rows)
+/* Sorted rows lie anywhere in memory.  Copied several at a time, their cache misses overlap. */
+static void
+read_batch(FoldSort *sort, const RowType *type, SortedRows *rows)
 {
 	int count = 0;
 
 	CHECK_FOR_INTERRUPTS();
 	while (count < ROWS_AT_ONCE &&
-		   tuplesort_gettupleslot(sort->rows, true, true, rows[count], NULL))
-		count++;
+		   tuplesort_gettupleslot(rows->sort, true, false, sort->sorted_row, NULL))
+		rows->batch[count++] =
+			row_copy_tuple(type, ExecFetchSlotMinimalTuple(sort->sorted_row, NULL));
 	for (int i = 0; i < count; i++)
-	{
-		if (!fold_row(fold, with_parked_values(sort->parking, rows[i])))
-			return false;
-	}
-	return count == ROWS_AT_ONCE;
+		row_extract(type, rows->batch[i]);
+	rows->batch[count] = NULL;
+	rows->next = 0;
+}
+
+static bool
+comes_before(const RowType *type, const Row *version, const Row *other)
+{
+	int order = compare_keys(type, version, other);
+
+	if (order != 0)
+		return order < 0;
+	return version->time != other->time ? version->time < other->time : version->kind < other->kind;
+}
+
+/* NULL after the last. */
+static Row *
+next_row(FoldSort *sort, const RowType *type)
+{
+	Row *version = sort->versions.batch[sort->versions.next];
+	Row *statement = sort->statements.batch[sort->statements.next];
+	bool takes_version =
+		version != NULL && (statement == NULL || comes_before(type, version, statement));
+	SortedRows *rows = takes_version ? &sort->versions : &sort->statements;
+
+	if (++rows->next == ROWS_AT_ONCE)
+		read_batch(sort, type, rows);
+	return takes_version ? version : statement;
+}
+
+static Row *
+with_parked_values(FoldSort *sort, const RowType *type, Row *row)
+{
+	Row *whole;
+
+	if (!parking_is_used(sort->parking))
+		return row;
+	restore_parked_values(sort->parking, row->values, row->nulls);
+	whole = row_from_values(type, row->values, row->nulls);
+	pfree(row);
+	return whole;
 }
 
 void
@@ -146,16 +206,20 @@ fold_sorted(FoldSort *sort, const FoldPlan *plan, RowCallback callback, void *st
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "zipper fold", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext outer = MemoryContextSwitchTo(context);
-	Fold *fold = fold_begin(plan, sort->columns, callback, state);
-	TupleTableSlot *rows[ROWS_AT_ONCE];
+	RowType *type = row_type(&plan->layout, sort->columns);
+	Fold *fold = fold_begin(plan, type, callback, state);
+	Row *row;
 
-	for (int i = 0; i < ROWS_AT_ONCE; i++)
-		rows[i] = MakeSingleTupleTableSlot(sort->columns, &TTSOpsMinimalTuple);
-	tuplesort_performsort(sort->rows);
-	while (fold_some(sort, fold, rows))
+	tuplesort_performsort(sort->statements.sort);
+	tuplesort_performsort(sort->versions.sort);
+	read_batch(sort, type, &sort->statements);
+	read_batch(sort, type, &sort->versions);
+	while ((row = next_row(sort, type)) != NULL &&
+		   fold_row(fold, with_parked_values(sort, type, row)))
 		continue;
 	fold_end(fold);
-	tuplesort_end(sort->rows);
+	tuplesort_end(sort->statements.sort);
+	tuplesort_end(sort->versions.sort);
 	parking_end(sort->parking);
 	MemoryContextSwitchTo(outer);
 	MemoryContextDelete(context);

@@ -90,6 +90,12 @@ timeline_add_stage(Timeline *timeline, const Stage *stage)
 						PLAN_FREELY);
 }
 
+RowSink
+timeline_sink(Timeline *timeline)
+{
+	return (RowSink){ON_GREENPLUM ? NULL : fold_sort_add, timeline->sort};
+}
+
 void
 timeline_add_loads(Timeline *timeline, const char *select, PlanStyle style)
 {
@@ -143,6 +149,12 @@ stage_edit(TupleTableSlot *row, void *state)
 		read_summary(row, timeline);
 		return;
 	}
+	if (kind == EDIT_INSERT && timeline->edits->inserter != NULL)
+	{
+		inserter_add(timeline->edits->inserter, row);
+		if (*stage != NULL)
+			return;
+	}
 	if (*stage == NULL)
 	{
 		MemoryContext outer = MemoryContextSwitchTo(timeline->context);
@@ -193,10 +205,17 @@ fold_on_segments(Timeline *timeline, const FoldPlan *plan)
 	}
 }
 
+bool
+timeline_lacks_versions(const Timeline *timeline)
+{
+	return timeline->sort != NULL && !fold_sort_has_versions(timeline->sort);
+}
+
 Edits *
-timeline_fold(Timeline *timeline, const FoldPlan *plan)
+timeline_fold(Timeline *timeline, const FoldPlan *plan, Inserter *inserter)
 {
 	timeline->edits = palloc0(sizeof(Edits));
+	timeline->edits->inserter = inserter;
 	if (timeline->sort != NULL)
 		fold_sorted(timeline->sort, plan, stage_edit, timeline);
 	else

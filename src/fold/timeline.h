@@ -5,6 +5,7 @@
 #ifndef ZIPPER_FOLD_TIMELINE_H
 #define ZIPPER_FOLD_TIMELINE_H
 
+#include "db/bulk.h"
 #include "db/stage.h"
 #include "fold/edits.h"
 
@@ -15,6 +16,7 @@ typedef struct Edits
 {
 	Stage *stages[EDIT_KINDS]; /* NULL where there are none */
 	EditSummary summaries[EDIT_KINDS];
+	Inserter *inserter; /* if it took the new versions; their stage then has only the first */
 } Edits;
 
 extern Timeline *timeline_begin(Staging *staging, const FoldPlan *plan, TupleDesc columns);
@@ -23,11 +25,17 @@ extern Timeline *timeline_begin(Staging *staging, const FoldPlan *plan, TupleDes
 extern int64 timeline_add(Timeline *timeline, const char *select, PlanStyle style);
 extern int64 timeline_add_stage(Timeline *timeline, const Stage *stage);
 
+/* Takes such rows one by one.  On Greenplum it has no callback, as they are on the segments. */
+extern RowSink timeline_sink(Timeline *timeline);
+
 /* For ROW_LOADs, which every key of their scope needs. */
 extern void timeline_add_loads(Timeline *timeline, const char *select, PlanStyle style);
 
-/* Either ends the timeline.  The plan may have gained loads. */
-extern Edits *timeline_fold(Timeline *timeline, const FoldPlan *plan);
+/* Is the timeline in this backend, with no stored version in it? */
+extern bool timeline_lacks_versions(const Timeline *timeline);
+
+/* Either ends the timeline.  The plan may have gained loads.  The inserter may be NULL. */
+extern Edits *timeline_fold(Timeline *timeline, const FoldPlan *plan, Inserter *inserter);
 extern void timeline_list(Timeline *timeline, const FoldPlan *plan, RowCallback callback,
 						  void *state);
 

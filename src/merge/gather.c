@@ -208,22 +208,35 @@ sql_keys_of(const Merge *merge, const Stage *stage, TimestampTz time)
 					  SLOT(time, sql_instant(time)), SLOT(stage, stage->from));
 }
 
+static bool
+is_after_all_loads(const Merge *merge, TimestampTz time)
+{
+	return !has_loads_after(merge, add_to_time(time, -1));
+}
+
 /*
- * On a new day, which is the usual case, the sift has found all the versions that matter.  Only a
- * key that comes back may have another: its tombstone, or the closed version whose number it
- * continues.
+ * On a new day, which is the usual case, the sift finds all the versions that matter.  Only a key
+ * that comes back may have another: its tombstone, or the closed version whose number it continues.
  */
+static bool
+sift_finds_all_versions(const Merge *merge, TimestampTz time)
+{
+	return is_after_all_loads(merge, time) && merge->history->version == NULL &&
+		   merge->history->deleted == NULL;
+}
+
 static void
-add_versions_of_candidates(Gathering *gathering, const Candidates *candidates, TimestampTz time)
+add_candidates(Gathering *gathering, const Candidates *candidates, TimestampTz time)
 {
 	const Merge *merge = gathering->merge;
 	List *key = merge->mapping->key;
-	bool is_new_time = !has_loads_after(merge, add_to_time(time, -1));
+	bool is_new_time = is_after_all_loads(merge, time);
 	KeySet wanted;
 
+	timeline_add_stage(gathering->result.timeline, candidates->source);
 	if (is_new_time)
 		timeline_add_stage(gathering->result.timeline, candidates->versions);
-	if (is_new_time && merge->history->version == NULL && merge->history->deleted == NULL)
+	if (sift_finds_all_versions(merge, time))
 		return;
 	wanted = keys_among(
 		merge, key,
@@ -244,18 +257,22 @@ gather_sifted(Gathering *gathering)
 	const Merge *merge = gathering->merge;
 	TimestampTz time = cut_time(merge->clock, gathering->batch->moment.instant);
 	const Layout *layout = &gathering->result.plan->layout;
+	SiftRequest request = {.key_columns = layout->key,
+						   .compared_columns = layout->tracked + layout->overwritten,
+						   .keep_lone_versions = !merge->is_delta};
 	Candidates candidates;
 
 	bring_statements_to_keys(gathering);
-	candidates = sift(
-		merge->staging,
-		&(SiftRequest){gathering->statements, sql_versions_to_sift(merge, time, &gathering->scopes),
-					   layout->key, layout->tracked + layout->overwritten, !merge->is_delta});
-	plan_load_of_moment(gathering,
-						candidates.dropped_pairs +
-							timeline_add_stage(gathering->result.timeline, candidates.source));
+	request.source_query = gathering->statements;
+	request.versions_query = sql_versions_to_sift(merge, time, &gathering->scopes);
+	if (sift_finds_all_versions(merge, time))
+		request.sink = timeline_sink(gathering->result.timeline);
+	candidates = sift(merge->staging, &request);
+
+	plan_load_of_moment(gathering, candidates.dropped_pairs + candidates.source_rows);
 	gathering->result.dropped_rows = candidates.dropped_pairs;
-	add_versions_of_candidates(gathering, &candidates, time);
+	if (request.sink.callback == NULL)
+		add_candidates(gathering, &candidates, time);
 }
 
 static void

@@ -93,6 +93,17 @@ log_batch(const Merge *merge, const Batch *batch, List *records, const Written *
 						   : Max(batch->from, merge->history->log->latest.exact));
 }
 
+/* With no stored version to edit, as in a first load, the new ones need not wait their turn. */
+static Edits *
+fold_batch(const Merge *merge, const Gathered *gathered)
+{
+	bool only_inserts = timeline_lacks_versions(gathered->timeline) && !gathered->plan->purges &&
+						new_columns(merge->mapping) == NIL;
+
+	return timeline_fold(gathered->timeline, gathered->plan,
+						 only_inserts ? begin_inserting_versions(merge) : NULL);
+}
+
 List *
 load_batch(const Merge *merge, const Batch *batch, Counts *total)
 {
@@ -105,7 +116,7 @@ load_batch(const Merge *merge, const Batch *batch, Counts *total)
 	guard_flags(merge);
 	gathered = gather(merge, batch);
 	report_phase("folding");
-	edits = timeline_fold(gathered.timeline, gathered.plan);
+	edits = fold_batch(merge, &gathered);
 	stop_at_refusal(merge, batch, edits->stages[EDIT_REFUSAL]);
 	tallies = read_tallies(merge, batch, &gathered, edits);
 	guard_deletes(merge, batch, tallies);
@@ -116,6 +127,8 @@ load_batch(const Merge *merge, const Batch *batch, Counts *total)
 		add_counts(total, &((LoadTally *) lfirst(cell))->counts);
 
 	report_phase("writing");
+	if (edits->inserter != NULL)
+		inserter_end(edits->inserter);
 	if (records != NIL)
 	{
 		Load load = new_load(merge, batch, batch->moment.instant);

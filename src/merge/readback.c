@@ -1,6 +1,6 @@
 /*
  * readback.c
- *  *		Makes sure that no trigger changed what was written.
+ *		Makes sure that no trigger changed what was written.
  *
  * A BEFORE trigger may fill in columns that zipper does not track.  But if it changed the key, a
  * tracked value or the period, the history would no longer say what was loaded.

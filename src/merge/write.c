@@ -90,6 +90,12 @@ has_one_until(const Writing *writing)
 	return writing->summary->least_until == writing->summary->greatest_until;
 }
 
+static char *
+sql_until(const Writing *writing)
+{
+	return has_one_until(writing) ? sql_instant(writing->summary->least_until) : "e.until";
+}
+
 /*
  * A version that is renumbered first gets its new number plus number_offset, which no version has.
  * It gets the real number when it is settled, so that two versions never share one.
@@ -100,12 +106,11 @@ assignments_of(const Writing *writing, int64 number_offset)
 	const History *history = writing->history;
 	const Mapping *mapping = writing->merge->mapping;
 	int sets = writing->kind & SETS_ANYTHING;
-	char *until = has_one_until(writing) ? sql_instant(writing->summary->least_until) : "e.until";
 	List *assignments = NIL;
 
 	if (sets & (SETS_START | SETS_UNTIL))
 		assignments = assign_bounds(history, sets & SETS_START ? "e.time" : NULL,
-									sets & SETS_UNTIL ? until : NULL);
+									sets & SETS_UNTIL ? sql_until(writing) : NULL);
 	if (sets & SETS_VALUES)
 		assignments = list_concat(assign_fields(assignments, correctable_fields(mapping)),
 								  assign_tombstone(history, sql_makes_tombstone()));
@@ -251,31 +256,36 @@ change_versions(const Writing *writing, const char *statement, const char *with)
 }
 
 /* Key order suits the indexes, and makes surrogate keys the same on every run. */
-static void
-insert_versions(const Writing *writing)
+static char *
+sql_insert_versions(const Merge *merge, const Stage *edits, const char *until)
 {
-	char *until = has_one_until(writing) ? sql_instant(writing->summary->least_until) : "e.until";
 	List *columns = NIL;
 	List *values = NIL;
 	ListCell *cell;
 
-	foreach(cell, assign_fields(assign_new_version(writing->history, "e.time", until, "e.sequence",
+	foreach(cell, assign_fields(assign_new_version(merge->history, "e.time", until, "e.sequence",
 												   sql_makes_tombstone()),
-								writing->merge->mapping->all))
+								merge->mapping->all))
 	{
 		Assignment *assignment = lfirst(cell);
 
 		columns = lappend(columns, assignment->column->name);
 		values = lappend(values, unconstify(char *, assignment->value));
 	}
-	run_exactly(
-		writing,
-		sql_format("INSERT INTO {history} ({columns}) OVERRIDING SYSTEM VALUE SELECT {values}"
-				   " FROM {edits} e",
-				   SLOT(history, writing->history->table->sql),
-				   SLOT(columns, sql_identifiers(columns)), SLOT(values, sql_list(values)),
-				   SLOT(edits, writing->edits->from)),
-		PLAN_FREELY);
+	return sql_format("INSERT INTO {history} ({columns}) OVERRIDING SYSTEM VALUE SELECT {values}"
+					  " FROM {edits} e",
+					  SLOT(history, merge->history->table->sql),
+					  SLOT(columns, sql_identifiers(columns)), SLOT(values, sql_list(values)),
+					  SLOT(edits, edits->from));
+}
+
+Inserter *
+begin_inserting_versions(const Merge *merge)
+{
+	Stage *edits = stage_create(merge->staging, timeline_columns(merge));
+
+	return inserter_begin(sql_insert_versions(merge, edits, "e.until"),
+						  merge->staging->environment);
 }
 
 /* The greatest number among the versions of the keys that are renumbered, as they are or will be */
@@ -358,7 +368,9 @@ write_kind(const Writing *writing, int64 number_offset)
 		change_versions(writing, sql_format("DELETE FROM {history} h", SLOT(history, history)),
 						"USING");
 	else if (writing->kind == EDIT_INSERT)
-		insert_versions(writing);
+		run_exactly(writing,
+					sql_insert_versions(writing->merge, writing->edits, sql_until(writing)),
+					PLAN_FREELY);
 	else if ((assignments = assignments_of(writing, number_offset)) != NIL)
 		change_versions(writing,
 						sql_format("UPDATE {history} h SET {assignments}", SLOT(history, history),
@@ -399,9 +411,10 @@ write_edits(const Merge *merge, Edits *edits)
 	{
 		if (edits->stages[kind] == NULL)
 			continue;
-		write_kind(
-			&(Writing){merge, merge->history, kind, edits->stages[kind], &edits->summaries[kind]},
-			number_offset);
+		if (edits->inserter == NULL)
+			write_kind(&(Writing){merge, merge->history, kind, edits->stages[kind],
+								  &edits->summaries[kind]},
+					   number_offset);
 		require_written_as_given(merge, kind, edits->stages[kind]);
 		last_written = kind != EDIT_DELETE ? edits->stages[kind] : NULL;
 	}

@@ -97,7 +97,7 @@ read_totals(Candidates *candidates, const Stage *reports, const ReportLayout *la
 				   SLOT(reports, reports->from)),
 		NULL);
 
-	candidates->source->rows = DatumGetInt64(totals->tts_values[0]);
+	candidates->source->rows = candidates->source_rows = DatumGetInt64(totals->tts_values[0]);
 	candidates->versions->rows = DatumGetInt64(totals->tts_values[1]);
 	candidates->dropped_pairs = DatumGetInt64(totals->tts_values[2]);
 }

@@ -8,8 +8,8 @@
 
 #include "access/tableam.h"
 #include "miscadmin.h"
+#include "storage/bufmgr.h"
 #include "utils/memutils.h"
-#include "utils/snapmgr.h"
 #include "utils/typcache.h"
 
 #include "db/compat.h"
@@ -59,8 +59,9 @@ is_in_leaf(const Cursor *cursor, const Leaf *leaf, ItemPointer tuple)
 }
 
 static void
-emit(const Cursor *cursor, const Input *input, TupleTableSlot *row)
+emit(const Cursor *cursor, Input *input, TupleTableSlot *row)
 {
+	input->passed_rows++;
 	if (cursor->address & ADDRESS_VANISHES)
 		input->emit_vanishing(row, input->emit_state);
 	else
@@ -68,7 +69,7 @@ emit(const Cursor *cursor, const Input *input, TupleTableSlot *row)
 }
 
 static void
-fetch_from_store(Cursor *cursor, const Input *input, Store *store, ExprContext *context)
+fetch_from_store(Cursor *cursor, Input *input, Store *store, ExprContext *context)
 {
 	TupleTableSlot *row = MakeSingleTupleTableSlot(input->columns, &TTSOpsVirtual);
 	RecordFormat *format = record_format(input->columns);
@@ -84,22 +85,50 @@ fetch_from_store(Cursor *cursor, const Input *input, Store *store, ExprContext *
 	ExecDropSingleTupleTableSlot(row);
 }
 
+/* Taking the lock waits for any pruning that is under way, and the pin prevents more. */
+static Buffer
+pin_page(Relation table, BlockNumber block)
+{
+	Buffer buffer = ReadBuffer(table, block);
+
+	LockBuffer(buffer, BUFFER_LOCK_SHARE);
+	LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
+	return buffer;
+}
+
+/* The slot keeps its page pinned, and the next tuple is often on the same one. */
 static void
-fetch_from_leaf(Cursor *cursor, const Input *input, const Leaf *leaf, ExprContext *context)
+fetch_tuple(Relation table, HeapTuple tuple, TupleTableSlot *slot)
+{
+	BlockNumber block = ItemPointerGetBlockNumber(&tuple->t_self);
+	bool is_same_page = !TTS_EMPTY(slot) && ItemPointerGetBlockNumber(&slot->tts_tid) == block;
+	Buffer buffer =
+		is_same_page ? ((BufferHeapTupleTableSlot *) slot)->buffer : pin_page(table, block);
+	Page page = BufferGetPage(buffer);
+	ItemId item = PageGetItemId(page, ItemPointerGetOffsetNumber(&tuple->t_self));
+
+	if (!ItemIdIsNormal(item))
+		elog(ERROR, "a tuple in block %u of \"%s\" is gone", block, RelationGetRelationName(table));
+	tuple->t_data = (HeapTupleHeader) PageGetItem(page, item);
+	tuple->t_len = ItemIdGetLength(item);
+	ExecStoreBufferHeapTuple(tuple, slot, buffer);
+	if (!is_same_page)
+		ReleaseBuffer(buffer);
+}
+
+static void
+fetch_from_leaf(Cursor *cursor, Input *input, const Leaf *leaf, ExprContext *context)
 {
 	TupleTableSlot *stored = table_slot_create(leaf->table, NULL);
 	TupleTableSlot *row = MakeSingleTupleTableSlot(input->columns, &TTSOpsVirtual);
 	ProjectionInfo *projection =
 		ExecBuildProjectionInfo(leaf->plan->plan.targetlist, context, row, NULL, NULL);
-	ItemPointerData tuple;
+	HeapTupleData tuple = {.t_tableOid = RelationGetRelid(leaf->table)};
 
 	context->ecxt_scantuple = stored;
-	for (; is_in_leaf(cursor, leaf, &tuple); advance(cursor))
+	for (; is_in_leaf(cursor, leaf, &tuple.t_self); advance(cursor))
 	{
-		if (!table_tuple_fetch_row_version(leaf->table, &tuple, GetActiveSnapshot(), stored))
-			elog(ERROR, "tuple (%u,%u) of \"%s\" is no longer visible",
-				 ItemPointerGetBlockNumber(&tuple), ItemPointerGetOffsetNumber(&tuple),
-				 RelationGetRelationName(leaf->table));
+		fetch_tuple(leaf->table, &tuple, stored);
 		emit(cursor, input, ExecProject(projection));
 		ResetExprContext(context);
 	}
@@ -108,7 +137,7 @@ fetch_from_leaf(Cursor *cursor, const Input *input, const Leaf *leaf, ExprContex
 }
 
 static void
-fetch_from_leaves(Cursor *cursor, const Input *input, ExprContext *context)
+fetch_from_leaves(Cursor *cursor, Input *input, ExprContext *context)
 {
 	ItemPointerData tuple;
 	ListCell *cell;

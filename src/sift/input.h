@@ -33,6 +33,7 @@ typedef struct Input
 	RowCallback emit;			/* takes the rows that pass */
 	RowCallback emit_vanishing; /* and those after which their key vanishes */
 	void *emit_state;
+	int64 passed_rows;
 } Input;
 
 /* A leaf's number, a block and an offset make up the place in an address. */

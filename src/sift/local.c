@@ -158,7 +158,8 @@ static void
 pass_whole_source(Input *source)
 {
 	input_close_leaves(source);
-	query_execute(source->plan, source->query, source->stages, source->emit, source->emit_state);
+	source->passed_rows = (int64) query_execute(source->plan, source->query, source->stages,
+												source->emit, source->emit_state);
 }
 
 static void

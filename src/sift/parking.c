@@ -25,7 +25,6 @@ struct Parking
 	Store *store;
 	bool is_used;
 	MemoryContext row_context; /* for the latest row's tickets or values */
-	TupleTableSlot *restored;
 };
 
 /* Takes the positions of the columns that the sort compares, which stay. */
@@ -43,7 +42,6 @@ parking_begin(TupleDesc columns, List *sort_columns)
 	parking->store = store_create(0);
 	parking->row_context =
 		AllocSetContextCreate(CurrentMemoryContext, "zipper parking", ALLOCSET_SMALL_SIZES);
-	parking->restored = MakeSingleTupleTableSlot(columns, &TTSOpsVirtual);
 	return parking;
 }
 
@@ -105,29 +103,19 @@ redeem(const Parking *parking, const char *ticket)
 	return PointerGetDatum(value);
 }
 
-/* The row as it was before the sort.  It lasts until the next call, if the given one does. */
-TupleTableSlot *
-with_parked_values(Parking *parking, TupleTableSlot *row)
+/* Puts values in place of the tickets.  They last until the next call. */
+void
+restore_parked_values(Parking *parking, Datum *values, const bool *nulls)
 {
-	TupleTableSlot *restored = parking->restored;
-	int count = row->tts_tupleDescriptor->natts;
-
-	if (!parking->is_used)
-		return row;
-	ExecClearTuple(restored);
 	MemoryContextReset(parking->row_context);
-	slot_getallattrs(row);
-	memcpy(restored->tts_values, row->tts_values, count * sizeof(Datum));
-	memcpy(restored->tts_isnull, row->tts_isnull, count * sizeof(bool));
 	for (int i = 0; i < parking->column_count; i++)
 	{
 		int column = parking->columns[i];
-		const char *value = DatumGetPointer(row->tts_values[column]);
+		const char *value = DatumGetPointer(values[column]);
 
-		if (!row->tts_isnull[column] && VARATT_IS_EXTERNAL_INDIRECT(value))
-			restored->tts_values[column] = redeem(parking, value);
+		if (!nulls[column] && VARATT_IS_EXTERNAL_INDIRECT(value))
+			values[column] = redeem(parking, value);
 	}
-	return ExecStoreVirtualTuple(restored);
 }
 
 bool

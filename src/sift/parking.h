@@ -12,7 +12,7 @@ typedef struct Parking Parking;
 
 extern Parking *parking_begin(TupleDesc columns, List *sort_columns);
 extern void park_large_values(Parking *parking, Datum *values, const bool *nulls);
-extern TupleTableSlot *with_parked_values(Parking *parking, TupleTableSlot *row);
+extern void restore_parked_values(Parking *parking, Datum *values, const bool *nulls);
 extern bool parking_is_used(const Parking *parking);
 extern void parking_end(Parking *parking);
 

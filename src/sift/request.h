@@ -20,6 +20,7 @@ typedef struct SiftRequest
 	int key_columns;
 	int compared_columns;
 	bool keep_lone_versions; /* pass versions whose key the source lacks? */
+	RowSink sink; /* if it has a callback, the rows that pass go there and not into stages */
 } SiftRequest;
 
 /* For any key, either all rows of both sides are here, or none. */
@@ -27,6 +28,7 @@ typedef struct Candidates
 {
 	Stage *source;
 	Stage *versions;
+	int64 source_rows;
 	int64 dropped_pairs; /* source rows dropped along with their identical version */
 } Candidates;
 

@@ -1,6 +1,6 @@
 /*
  * segment.c
- *  *		Sifts the rows of one Greenplum segment, at the coordinator's request.
+ *		Sifts the rows of one Greenplum segment, at the coordinator's request.
  *
  * Anyone may call these functions with any text.  The coordinator has checked nothing about that
  * text, so it is restricted here to a plain SELECT from a table that the caller may read.

@@ -27,11 +27,19 @@ stage_for(Staging *staging, Input *input, TupleDesc columns)
 static Candidates
 sift_in_backend(Staging *staging, Input *const *inputs, const SiftRequest *request)
 {
-	Stage *source = stage_for(staging, inputs[SIDE_SOURCE], inputs[SIDE_SOURCE]->columns);
-	Stage *versions = stage_for(staging, inputs[SIDE_VERSIONS], inputs[SIDE_VERSIONS]->columns);
-	int64 dropped_pairs = sift_locally(inputs, request, zipper_debug_spill);
+	Stage *stages[SIDES] = {NULL};
+	int64 dropped_pairs;
 
-	return (Candidates){source, versions, dropped_pairs};
+	for (int side = 0; side < SIDES; side++)
+	{
+		inputs[side]->emit = request->sink.callback;
+		inputs[side]->emit_state = request->sink.state;
+		if (request->sink.callback == NULL)
+			stages[side] = stage_for(staging, inputs[side], inputs[side]->columns);
+	}
+	dropped_pairs = sift_locally(inputs, request, zipper_debug_spill);
+	return (Candidates){stages[SIDE_SOURCE], stages[SIDE_VERSIONS],
+						inputs[SIDE_SOURCE]->passed_rows, dropped_pairs};
 }
 
 Candidates
