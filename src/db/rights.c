@@ -108,14 +108,20 @@ become_table_owner(const Table *table)
 	return former;
 }
 
-/* What zipper makes for a table belongs with it.  The object is as in ALTER: "VIEW v". */
+/* The object is as in ALTER: "VIEW v". */
+void
+hand_to_role(const char *object, Oid role)
+{
+	query_utility(sql_format("ALTER {object} OWNER TO {role}", SLOT(object, object),
+							 SLOT(role, quote_identifier(GetUserNameFromId(role, false)))));
+}
+
+/* What zipper has just made for a table belongs with it. */
 void
 hand_to_table_owner(const Table *table, const char *object)
 {
 	if (table->owner != GetUserId())
-		query_utility(
-			sql_format("ALTER {object} OWNER TO {owner}", SLOT(object, object),
-					   SLOT(owner, quote_identifier(GetUserNameFromId(table->owner, false)))));
+		hand_to_role(object, table->owner);
 }
 
 void

@@ -25,6 +25,7 @@ extern void lock_out_writers(Oid relid);
 
 extern FormerRole become_role(Oid role);
 extern FormerRole become_table_owner(const Table *table);
+extern void hand_to_role(const char *object, Oid role);
 extern void hand_to_table_owner(const Table *table, const char *object);
 extern void resume_role(FormerRole former);
 

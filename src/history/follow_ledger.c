@@ -38,9 +38,7 @@ void
 hand_ledger_to(const Log *log, Oid new_owner)
 {
 	if (has_ledger(log, owner_of(RelationRelationId, log->history)))
-		query_utility(sql_format(
-			"ALTER TABLE {ledger} OWNER TO {role}", SLOT(ledger, sql_relation(log->ledger)),
-			SLOT(role, quote_identifier(GetUserNameFromId(new_owner, false)))));
+		hand_to_role(psprintf("TABLE %s", sql_relation(log->ledger)), new_owner);
 }
 
 /* Renames and moves the ledger to match its history. */

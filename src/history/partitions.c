@@ -272,9 +272,6 @@ hand_partitions_to(const Log *log, Oid new_owner)
 	foreach(cell, list_delete_first(find_all_inheritors(log->history, AccessExclusiveLock, NULL)))
 	{
 		if (owner_of(RelationRelationId, lfirst_oid(cell)) == owner)
-			query_utility(
-				sql_format("ALTER TABLE {partition} OWNER TO {role}",
-						   SLOT(partition, sql_relation(lfirst_oid(cell))),
-						   SLOT(role, quote_identifier(GetUserNameFromId(new_owner, false)))));
+			hand_to_role(psprintf("TABLE %s", sql_relation(lfirst_oid(cell))), new_owner);
 	}
 }

@@ -297,34 +297,38 @@ rename_reader_column(const Table *table, const char *from, const char *to)
 	}
 }
 
-/* Views come first, since they may be found only through the function that they call. */
-static void
-alter_each_reader(Oid relid, const char *verb, const char *clause)
+/* Views come first, since they depend on the function that they call. */
+static List *
+sql_existing_readers(Oid relid)
 {
+	List *readers = NIL;
+
 	for (int reader = READER_COUNT - 1; reader >= 0; reader--)
 	{
 		Oid object = find_reader(relid, reader);
 
 		if (OidIsValid(object))
-			query_utility(sql_format("{verb} {reader} {clause}", SLOT(verb, verb),
-									 SLOT(reader, sql_existing(reader, object)),
-									 SLOT(clause, clause)));
+			readers = lappend(readers, sql_existing(reader, object));
 	}
+	return readers;
 }
 
 void
 hand_readers_to(Oid relid, Oid new_owner)
 {
-	alter_each_reader(
-		relid, "ALTER",
-		sql_format("OWNER TO {role}",
-				   SLOT(role, quote_identifier(GetUserNameFromId(new_owner, false)))));
+	ListCell *cell;
+
+	foreach(cell, sql_existing_readers(relid))
+		hand_to_role(lfirst(cell), new_owner);
 }
 
 void
 drop_readers(Oid relid)
 {
-	alter_each_reader(relid, "DROP", "");
+	ListCell *cell;
+
+	foreach(cell, sql_existing_readers(relid))
+		query_utility(sql_format("DROP {reader}", SLOT(reader, lfirst(cell))));
 }
 
 /* "20260131" of a date, and "20260131_093000" of a time of day */
