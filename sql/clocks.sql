@@ -24,8 +24,12 @@ SELECT *, cut(instant::timestamptz, zone, grain) FROM (VALUES
     ('Asia/Kathmandu', 'hour', '2024-01-02 10:59+05:45', '2024-01-02 10:00+05:45'),
     ('America/New_York', 'hour', '2024-11-03 01:30-04', '2024-11-03 01:00-04'),
     ('America/New_York', 'hour', '2024-11-03 01:30-05', '2024-11-03 01:00-05'),
-    ('Australia/Lord_Howe', 'hour', '2024-04-07 01:45+10:30', '2024-04-07 01:30+10:30'),
-    ('Australia/Lord_Howe', 'hour', '2024-10-06 02:45+11', '2024-10-06 02:30+11'),
+    -- A shift leaves part of an hour, which joins a neighbour on its own day.
+    ('Australia/Lord_Howe', 'hour', '2024-04-07 01:45+10:30', '2024-04-07 01:00+11'),
+    ('Australia/Lord_Howe', 'hour', '2024-10-06 02:45+11', '2024-10-06 01:00+10:30'),
+    ('Pacific/Chatham', 'hour', '2024-09-29 03:50+13:45', '2024-09-29 02:00+12:45'),
+    ('Asia/Kathmandu', 'hour', '1986-01-01 01:50+05:45', '1986-01-01 00:15+05:45'),
+    ('Asia/Pyongyang', 'hour', '2018-05-04 23:20+08:30', '2018-05-04 22:00+08:30'),
     ('Asia/Shanghai', 'day', '2500-06-01 07:00+08', '2500-06-01 00:00+08'),
     ('Europe/Paris', 'day', '2500-07-01 07:00+02', '2500-07-01 00:00+02'),
     ('UTC', 'minute', '1969-12-31 23:59:59.5Z', '1969-12-31 23:59Z'),
@@ -36,7 +40,7 @@ SELECT *, cut(instant::timestamptz, zone, grain) FROM (VALUES
 WHERE cut(instant::timestamptz, zone, grain) IS DISTINCT FROM start::timestamptz;
 
 -- Around the clock for a year: a start is not after its instant, is its own start, and never goes back.
--- Every day and hour is met, and a shift by half an hour adds a short one.
+-- Every day and hour is met, and two shifts by half an hour make two long hours of three.
 SELECT zone, grain, bool_and(start <= instant AND start >= previous AND cut(start, zone, grain) = start), count(DISTINCT start)
 FROM (SELECT *, lag(start) OVER (PARTITION BY zone, grain ORDER BY instant) AS previous
       FROM (SELECT zone, grain, instant, cut(instant, zone, grain) AS start
@@ -45,6 +49,16 @@ FROM (SELECT *, lag(start) OVER (PARTITION BY zone, grain ORDER BY instant) AS p
                  generate_series(timestamp '2018-01-01' AT TIME ZONE zone, timestamp '2018-12-31 23:59' AT TIME ZONE zone,
                                  '30 minutes') instant) cuts) pairs
 GROUP BY 1, 2 ORDER BY 1, 2;
+
+-- Around odd shifts no hour is short, and each day starts with one.
+SELECT zone, min(next - start), max(next - start), bool_and(cut(day, zone, 'hour') = day)
+FROM (SELECT *, cut(start, zone, 'day') AS day, lead(start) OVER (PARTITION BY zone ORDER BY start) AS next
+      FROM (SELECT DISTINCT zone, cut(day::timestamptz + n * interval '1 minute', zone, 'hour') AS start
+            FROM (VALUES ('America/Caracas', '2007-12-09'), ('America/St_Johns', '2006-04-02'),
+                         ('Asia/Kathmandu', '1986-01-01'), ('Asia/Pyongyang', '2018-05-05'),
+                         ('Pacific/Chatham', '2024-04-07')) shifts (zone, day),
+                 generate_series(-1440, 1440) n) starts) hours
+GROUP BY 1 ORDER BY 1;
 
 -- What a source may hold as text, read in Shanghai.
 SELECT value, zipper_internal.source_time(value, 'Asia/Shanghai'), zipper_internal.has_time_of_day(value, 'UTC')

@@ -185,6 +185,7 @@ static void
 tally_version(Walk *walk, const Version *version)
 {
 	weigh_previous(walk, version->start);
+	weigh_start(&walk->summary.ends, &walk->history->period, version->start);
 	walk->previous = *version;
 	tally_bound(walk, version->start);
 	tally_bound(walk, version->until);
@@ -194,8 +195,13 @@ tally_version(Walk *walk, const Version *version)
 static bool
 check_period(Walk *walk, TupleTableSlot *row, const Version *version)
 {
+	const Period *period = &walk->history->period;
 	int extent = compare_with_end(walk, version->start, version);
 
+	/* Only at day grain can an inclusive end take in times that lie after it. */
+	if (extent < 0 && !version->is_open && version->end < version->start &&
+		period->clock.grain != GRAIN_DAY)
+		extent = 1;
 	if (extent > 0)
 		report(walk, row, "inverted_period", "ends before it starts",
 			   "Correct its dates.  If this end marks open rows, set open_end to it.");

@@ -45,6 +45,19 @@ weigh_last_end_of_day(EndSigns *signs, pg_tz *zone, TimestampTz start, Timestamp
 	}
 }
 
+/* Only an inclusive end finer than a day could come to lie before such a start. */
+void
+weigh_start(EndSigns *signs, const Period *period, TimestampTz start)
+{
+	int64 room;
+
+	if (period->clock.grain == GRAIN_DAY || TIMESTAMP_NOT_FINITE(start))
+		return;
+	room = Min(next_grain(&period->clock, start), start + USECS_PER_DAY) - start;
+	if (signs->least_room == 0 || room < signs->least_room)
+		signs->least_room = room;
+}
+
 void
 weigh_end(EndSigns *signs, const Period *period, TimestampTz start, TimestampTz end,
 		  TimestampTz next_start)

@@ -23,12 +23,16 @@ typedef struct EndSigns
 
 	int64 least_step; /* from an end to a start that could touch it, or 0 if none does */
 
+	int64 least_room; /* from a start to the next grain, where a load could end it, or 0 */
+
 	bool has_second_before_grain;
 
 	DayEnds last_of_day;	 /* no version follows them on their own day */
 	DayEnds before_next_day; /* and one starts as the next day does */
 	int64 whole_days;		 /* versions that start and end at midnight */
 } EndSigns;
+
+extern void weigh_start(EndSigns *signs, const Period *period, TimestampTz start);
 
 /* Takes a closed version's stored times, and the start of the key's next or END_OF_TIME. */
 extern void weigh_end(EndSigns *signs, const Period *period, TimestampTz start, TimestampTz end,

@@ -312,6 +312,35 @@ read_end_step(const Survey *survey, const char *known, Caution caution)
 	return NULL;
 }
 
+/*
+ * A version that starts within a grain may end with that grain, and a longer step would put the end
+ * before the start.  Where no row shows the step, a shorter one will do.
+ */
+static const char *
+fit_step_to_starts(const Survey *survey, const char *setting, Caution caution)
+{
+	const EndSigns *signs = &survey->chains.ends;
+	const History *history = survey->history;
+	int64 step = setting ? strtoll(setting, NULL, 10) : grain_length(history->period.clock.grain);
+	int64 shorter = signs->least_room >= USECS_PER_SEC ? USECS_PER_SEC : 1;
+
+	/* A step longer than the grain is refused in any case. */
+	if (signs->least_room == 0 || step <= signs->least_room ||
+		step > grain_length(history->period.clock.grain) || caution == GUESS_FREELY)
+		return setting;
+	if (signs->least_step != 0)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			 errmsg("the inclusive ends of \"%s\" are too coarse for its starts",
+					history->table->name),
+			 errdetail("A version that starts within one %s could come to end before it starts.",
+					   setting_value(&history->settings, SETTING_GRAIN)),
+			 errhint("Move each closed end to one %s before the next start.",
+					 shorter == 1 ? "microsecond" : "second")));
+	return sql_integer(shorter);
+}
+
 /* Until the rows have shown how they spell times, text may seem too coarse for the grain. */
 static History *
 bind_by_day(Table *table, Log *log, const Settings *settings)
@@ -346,7 +375,8 @@ survey_rows(Table *table, Log *log, const Settings *given, Caution caution)
 	if (!setting_is(&settings, SETTING_END_INCLUSIVE, "true"))
 		return survey;
 	if (day_column_is_timed(&survey.history->period.end))
-		settings.values[SETTING_END_STEP] = read_end_step(&survey, known_step, caution);
+		settings.values[SETTING_END_STEP] =
+			fit_step_to_starts(&survey, read_end_step(&survey, known_step, caution), caution);
 	if (survey.history->period.inclusive && settings.values[SETTING_END_STEP] == NULL)
 		return survey;
 	return walk_with_settings(table, log, &settings);

@@ -30,6 +30,12 @@ typedef struct Shift
 	int64 after;
 } Shift;
 
+typedef struct Span
+{
+	TimestampTz from;
+	TimestampTz until;
+} Span;
+
 /* Rounds toward the past, also before the epoch. */
 static inline int64
 round_down(int64 time, int64 unit)
@@ -195,53 +201,69 @@ grain_length(Grain grain)
 	return lengths[grain];
 }
 
+/* The first instant after this one at which a clock with this offset shows a whole grain */
+static inline TimestampTz
+next_whole(TimestampTz instant, int64 offset, int64 length)
+{
+	return round_down(instant + offset, length) + length - offset;
+}
+
 /*
- * A grain shorter than a day starts where the wall clock shows a whole one, and where the offset
- * changes.  So a repeated hour is two hours, and a shift by 30 minutes leaves a short one.
+ * A shift by part of a grain leaves pieces, which join a neighbour on their own day.  So no grain
+ * is shorter than its length, and an inclusive end never precedes its version's start.
  */
 static void
-find_grain(const Clock *clock, TimestampTz instant, TimestampTz *start, TimestampTz *next)
+join_pieces(const Clock *clock, Shift shift, TimestampTz instant, Span *grain)
+{
+	int64 length = grain_length(clock->grain);
+	Span joined = {next_whole(shift.at - 1, shift.before, length) - length,
+				   next_whole(shift.at - 1, shift.after, length)};
+	TimestampTz midnight = start_of_day(local_day(joined.until, clock->zone), clock->zone);
+
+	if (midnight > joined.from && instant < midnight)
+		joined = (Span){joined.from - (midnight - joined.from < length ? length : 0), midnight};
+	else
+	{
+		joined.from = Max(joined.from, midnight);
+		if (joined.until - joined.from < length)
+			joined.until += length;
+	}
+	if (instant >= joined.from && instant < joined.until)
+		*grain = joined;
+}
+
+/* A grain under a day starts where the wall clock shows a whole one, so a repeated hour is two. */
+static Span
+find_grain(const Clock *clock, TimestampTz instant)
 {
 	const Shift *shift = shift_near(clock->zone, instant);
-	int64 offset = offset_at(shift, instant);
 	int64 length = grain_length(clock->grain);
+	TimestampTz until = next_whole(instant, offset_at(shift, instant), length);
+	Span grain = {until - length, until};
 
-	*start = round_down(instant + offset, length) - offset;
-	*next = *start + length;
-	if (shift->before == shift->after)
-		return;
-	if (instant < shift->at)
-		*next = Min(*next, shift->at);
-	else
-		*start = Max(*start, shift->at);
+	if (shift->at > instant - 2 * length && shift->at < instant + 2 * length)
+		join_pieces(clock, *shift, instant, &grain);
+	return grain;
 }
 
 TimestampTz
 cut_time(const Clock *clock, TimestampTz instant)
 {
-	TimestampTz start;
-	TimestampTz next;
-
 	if (TIMESTAMP_NOT_FINITE(instant))
 		return instant;
 	if (clock->grain == GRAIN_DAY)
 		return start_of_day(local_day(instant, clock->zone), clock->zone);
-	find_grain(clock, instant, &start, &next);
-	return infinite_if_out_of_range(start);
+	return infinite_if_out_of_range(find_grain(clock, instant).from);
 }
 
 TimestampTz
 next_grain(const Clock *clock, TimestampTz instant)
 {
-	TimestampTz start;
-	TimestampTz next;
-
 	if (TIMESTAMP_NOT_FINITE(instant))
 		return instant;
 	if (clock->grain == GRAIN_DAY)
 		return start_of_day(local_day(instant, clock->zone) + 1, clock->zone);
-	find_grain(clock, instant, &start, &next);
-	return infinite_if_out_of_range(next);
+	return infinite_if_out_of_range(find_grain(clock, instant).until);
 }
 
 TimestampTz
