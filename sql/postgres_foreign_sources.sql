@@ -36,6 +36,24 @@ SELECT type, merge_pruned(type, format(day, 1), format(day, 2), format(day, 3)) 
     ('date', '2024-01-0%s'), ('timestamp', '2024-01-0%s'), ('timestamptz', '2024-01-0%s'),
     ('text', '2024-01-0%s'), ('varchar(8)', '2024010%s'), ('integer', '2024010%s')) kinds (type, day);
 
+-- A time with a zone counts wherever it lies.  A missing file holds none, but any other failure stops the load.
+DROP TABLE daily;
+CREATE TABLE daily (id integer, v text, dt text) PARTITION BY RANGE (dt);
+CREATE TABLE today PARTITION OF daily FOR VALUES FROM ('2024-01-02') TO ('2024-01-03');
+CREATE FOREIGN TABLE yesterday PARTITION OF daily FOR VALUES FROM ('2024-01-01') TO ('2024-01-02')
+    SERVER files OPTIONS (program 'echo 2,x,2024-01-01T23:00-05; echo 3,y,2024-01-01', format 'csv');
+CREATE FOREIGN TABLE tomorrow PARTITION OF daily FOR VALUES FROM ('2024-01-03') TO ('2024-01-04')
+    SERVER files OPTIONS (filename 'not_yet.csv', format 'csv');
+INSERT INTO today VALUES (1, 'a', '2024-01-02');
+CALL new_history($$mode => 'snapshot'$$);
+SELECT * FROM zipper_merge('history', 'daily', jan(2), date_column => 'dt');
+SELECT chains();  -- 1:a[2,∞) 2:x[2,∞)
+ALTER FOREIGN TABLE yesterday OPTIONS (SET program 'echo 2');
+SELECT refused_code($$SELECT zipper_merge('history', 'daily', jan(2), date_column => 'dt')$$);
+ALTER FOREIGN TABLE yesterday OPTIONS (SET program 'false');
+UPDATE today SET dt = '2024-01-02T10:00Z';
+SELECT refused_code($$SELECT zipper_merge('history', 'daily', jan(2), date_column => 'dt')$$);
+
 -- Only Greenplum has kinds of storage.
 SELECT refused($$SELECT zipper_create('other', 'source', key => 'id', storage => 'ao_column')$$);
 

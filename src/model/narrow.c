@@ -15,6 +15,7 @@
 #include "utils/lsyscache.h"
 #include "utils/partcache.h"
 
+#include "db/attempt.h"
 #include "db/compat.h"
 #include "db/origin.h"
 #include "db/query.h"
@@ -189,17 +190,53 @@ sql_is_first_day(const Search *search)
 										sql_day_value(search, search->first, COMPACT_PATTERN)));
 }
 
-static bool
-holds_plain_dates(const Search *search)
+/* The search, with its value as the table that stores it calls it */
+static Search
+at_origin(const Search *search)
 {
 	Search stored = *search;
 
 	stored.value = sql_column(NULL, search->origin.column);
-	return can_read_whole(search->origin.relid) &&
-		   query_first_row(sql_format("SELECT 1 FROM {table} WHERE {condition} LIMIT 1",
-									  SLOT(table, sql_relation(search->origin.relid)),
-									  SLOT(condition, sql_is_first_day(&stored))),
-						   NULL) != NULL;
+	return stored;
+}
+
+static char *
+sql_any_row(const Search *stored, const char *condition)
+{
+	return sql_format("SELECT 1 FROM {table} WHERE {condition} LIMIT 1",
+					  SLOT(table, sql_relation(stored->origin.relid)), SLOT(condition, condition));
+}
+
+static void
+read_first_row(void *select)
+{
+	query_first_row(select, NULL);
+}
+
+/*
+ * Is the foreign partition below this bound without its file or remote table, as tomorrow's may be?
+ * A program fails alike for any reason, which is excused only where times seem to have no zone.
+ */
+static bool
+has_not_arrived(const Search *search, PartitionDesc partitions, int position)
+{
+	Search stored = at_origin(search);
+	char *within = sql_between_bounds(&stored, partitions->boundinfo, position - 1, position);
+	ErrorData *error;
+
+	if (!can_read_whole(search->origin.relid))
+		return false;
+	error = attempt(read_first_row, sql_any_row(&stored, within));
+	if (error == NULL)
+		return false;
+	if (error->sqlerrcode != ERRCODE_UNDEFINED_FILE &&
+		error->sqlerrcode != ERRCODE_UNDEFINED_TABLE &&
+		(error->sqlerrcode != ERRCODE_EXTERNAL_ROUTINE_EXCEPTION ||
+		 query_first_row(sql_any_row(&stored, sql_is_first_day(&stored)), NULL) == NULL))
+		ReThrowError(error);
+	ereport(NOTICE, (errmsg("a neighbouring day's foreign partition is taken to be empty"),
+					 errdetail_internal("%s", error->message)));
+	return true;
 }
 
 /* The partition that holds the values just below a bound, or InvalidOid if it is of no use */
@@ -218,9 +255,10 @@ wanted_partition(const Search *search, PartitionDesc partitions, int position)
 	if (index < 0 || !interval_concerns_search(search, lower, upper))
 		return InvalidOid;
 
-	/* Another day's file may be missing, so it is not opened just in case a time has a zone. */
+	/* A time with a zone may lie in a neighbouring day, but a load need not wait for that day. */
 	if (get_rel_relkind(partitions->oids[index]) == RELKIND_FOREIGN_TABLE &&
-		!interval_concerns_search(&plain, lower, upper) && holds_plain_dates(search))
+		!interval_concerns_search(&plain, lower, upper) &&
+		has_not_arrived(search, partitions, position))
 		return InvalidOid;
 	return partitions->oids[index];
 }
