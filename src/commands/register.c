@@ -22,13 +22,14 @@ zipper_register(PG_FUNCTION_ARGS)
 	Call call = begin_call(fcinfo);
 	Settings given = settings_arguments(&call);
 	Table *table = open_history_table(table_argument(&call, "history"), USE_TO_ADMINISTER);
+	bool force = flag_argument(&call, "force");
 	Table *source = NULL;
 	History *history;
 
 	if (is_given(&call, "source"))
 		source = open_source_table(table_argument(&call, "source"), table->relid);
-	history = register_history(table, begin_reading(table, USE_TO_ADMINISTER), &given, source,
-							   flag_argument(&call, "force"));
+	history =
+		register_history(table, begin_reading(table, USE_TO_ADMINISTER), &given, source, force);
 
 	check_mode(&history->settings);
 	if (source != NULL)
@@ -37,6 +38,8 @@ zipper_register(PG_FUNCTION_ARGS)
 		check_ignored_names(history, source);
 	check_combinations(history);
 	require_partitions_by_end(history);
+	if (source != NULL && (force || !history->log->has_loads))
+		remember_namesakes(history, source);
 	if (source != NULL)
 		log_source(history->log, source->relid);
 	refresh_readers(history);

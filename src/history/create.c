@@ -304,6 +304,7 @@ create_history(RangeVar *name, Table *source, const Settings *given, const char 
 	history =
 		register_history(table, begin_reading(table, USE_TO_ADMINISTER), &settings, source, false);
 
+	remember_namesakes(history, source);
 	log_source(history->log, source->relid);
 	if (makes_partitions(history))
 		create_open_partition(history);

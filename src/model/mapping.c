@@ -17,9 +17,10 @@ typedef struct Matching
 	const History *history;
 	Mapping *mapping;
 	List *steering;
-	bool is_settled; /* has a load shown which columns the source has? */
-	List *unmatched; /* columns of the source */
-	List *inexact;	 /* those that no column of the history has the exact name of */
+	bool is_settled;  /* has a load shown which columns the source has? */
+	bool is_foreseen; /* if not, does the setting source_namesakes say so? */
+	List *unmatched;  /* columns of the source */
+	List *inexact;	  /* those that no column of the history has the exact name of */
 } Matching;
 
 List *
@@ -166,6 +167,14 @@ match_required(Matching *matching, List *targets, bool is_key)
 	return fields;
 }
 
+static bool
+was_last_loaded_by_1_0(const History *history)
+{
+	const Log *log = history->log;
+
+	return log != NULL && log->has_loads && (log->latest.flags & LOAD_BEFORE_LEDGER);
+}
+
 /*
  * The date, op and order columns are not tracked.  But one call's options must not change what is
  * tracked, so a column keeps the role that it had when first loaded.  A further order_by column,
@@ -189,7 +198,7 @@ stays_untracked(const Matching *matching, const Column *target, const Column *so
 			return true;
 	}
 	/* Version 1.0 did not record them, and left every order column untracked. */
-	if (history->log != NULL && history->log->has_loads &&
+	if (was_last_loaded_by_1_0(history) &&
 		setting_value(&history->settings, SETTING_SOURCE_PERIOD) == NULL)
 		return list_member_ptr(matching->steering, source);
 	return source == mapping->date_source || source == mapping->operation ||
@@ -246,6 +255,37 @@ is_kept_by_history(const History *history, const Column *column)
 		   column == history->surrogate || list_member_ptr(history->tool_columns, column);
 }
 
+/*
+ * Before a load has settled it: may the source's column of this name be taken for the history's own
+ * one, and not for data?  Version 1.0 did not record that, and either guess could lose rows.
+ */
+static bool
+is_known_namesake(const Matching *matching, const Column *column)
+{
+	const History *history = matching->history;
+	const Table *source = matching->mapping->source;
+	Column *namesake = find_column(source->columns, column->name);
+
+	if (!matching->is_foreseen || namesake == NULL ||
+		list_member_ptr(matching->steering, namesake) ||
+		position_of_name(setting_names(&history->settings, SETTING_SOURCE_NAMESAKES),
+						 column->name) >= 0)
+		return true;
+	if (was_last_loaded_by_1_0(history))
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			 errmsg("cannot tell whether column \"%s\" of source \"%s\" is new", namesake->name,
+					source->name),
+			 errdetail(
+				 "It is named like one that zipper fills in history \"%s\", and version 1.0 did not record whether the source had it.",
+				 history->table->name),
+			 errhint(
+				 "If earlier loads had it too, run SELECT zipper_register(%s, source => %s, force => true).  If it is new, rename it or leave it out with a view.",
+				 quote_literal_cstr(history->table->sql), quote_literal_cstr(source->sql))));
+	return false;
+}
+
 /* A source may have had such a column from the start, as a copy of a history does. */
 static bool
 is_passed_over(Matching *matching, Column *column)
@@ -258,10 +298,10 @@ is_passed_over(Matching *matching, Column *column)
 		position_of_name(setting_names(&history->settings, SETTING_STEERING_COLUMNS),
 						 column->name) >= 0)
 		return true;
-	if (!matching->is_settled)
-		matching->mapping->untracked_steering =
-			lappend(matching->mapping->untracked_steering, column);
-	return !matching->is_settled;
+	if (matching->is_settled || !is_known_namesake(matching, column))
+		return false;
+	matching->mapping->untracked_steering = lappend(matching->mapping->untracked_steering, column);
+	return true;
 }
 
 static void
@@ -285,7 +325,7 @@ report_new_period_column(const Matching *matching, const Column *column)
 		 errmsg(
 			 "column \"%s\" of source \"%s\" is new, and named like the period of history \"%s\"",
 			 column->name, matching->mapping->source->name, matching->history->table->name),
-		 errdetail("The first load had no such column, so it does not say when a row counts."),
+		 errdetail("The source did not have it at first, so it does not say when a row counts."),
 		 errhint(
 			 "Rename it in a view, rename the history's column, or set on_new_column to 'ignore' with zipper_register.")));
 }
@@ -345,11 +385,12 @@ static Column *
 match_own_period(Matching *matching, const Settings *settings, const Column *column,
 				 const char *bound)
 {
-	if (setting_value(settings, SETTING_SOURCE_PERIOD) == NULL ||
-		setting_is(settings, SETTING_SOURCE_PERIOD, "both") ||
-		setting_is(settings, SETTING_SOURCE_PERIOD, bound))
-		return match_column(matching, column);
-	return NULL;
+	bool is_own = setting_value(settings, SETTING_SOURCE_PERIOD) == NULL
+					  ? is_known_namesake(matching, column)
+					  : setting_is(settings, SETTING_SOURCE_PERIOD, "both") ||
+							setting_is(settings, SETTING_SOURCE_PERIOD, bound);
+
+	return is_own ? match_column(matching, column) : NULL;
 }
 
 static void
@@ -402,10 +443,17 @@ Mapping *
 map_source(const History *history, Table *source, const Settings *options)
 {
 	Mapping *mapping = palloc0(sizeof(Mapping));
-	Matching matching = {history, mapping, steering_columns(source, options),
-						 setting_value(&history->settings, SETTING_SOURCE_PERIOD) != NULL &&
+	Matching matching = {.history = history,
+						 .mapping = mapping,
+						 .steering = steering_columns(source, options),
+						 .is_settled =
+							 setting_value(&history->settings, SETTING_SOURCE_PERIOD) != NULL &&
 							 !setting_is(options, SETTING_SOURCE_PERIOD, "both"),
-						 list_copy(source->columns)};
+						 .is_foreseen = setting_value(options, SETTING_SOURCE_PERIOD) == NULL &&
+										history->log != NULL &&
+										(was_last_loaded_by_1_0(history) ||
+										 is_stored_source(history->log->source, source->relid)),
+						 .unmatched = list_copy(source->columns)};
 	ListCell *cell;
 
 	mapping->source = source;
@@ -447,6 +495,26 @@ remember_mapping(const Mapping *mapping, Settings *settings)
 		settings->values[SETTING_SOURCE_PERIOD] = mapping->own_end ? "both" : "start";
 	else
 		settings->values[SETTING_SOURCE_PERIOD] = mapping->own_end ? "end" : "none";
+}
+
+/* So that a column that the source gains before its first load is seen to be new. */
+void
+remember_namesakes(History *history, const Table *source)
+{
+	List *namesakes = NIL;
+	ListCell *cell;
+
+	foreach(cell, history->table->columns)
+	{
+		Column *column = lfirst(cell);
+
+		if ((list_member_ptr(history->period.columns, column) ||
+			 is_kept_by_history(history, column)) &&
+			find_column(source->columns, column->name) != NULL)
+			namesakes = lappend(namesakes, column);
+	}
+	setting_store_names(&history->settings, SETTING_SOURCE_NAMESAKES, column_names(namesakes));
+	log_settings(history->log, &history->settings);
 }
 
 static List *

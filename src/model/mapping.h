@@ -41,6 +41,7 @@ typedef struct Mapping
 extern Mapping *map_source(const History *history, Table *source, const Settings *options);
 extern Mapping *map_history_to_itself(const History *history);
 extern void remember_mapping(const Mapping *mapping, Settings *settings);
+extern void remember_namesakes(History *history, const Table *source);
 extern List *steering_columns(const Table *source, const Settings *options);
 extern void check_ignored_names(const History *history, const Table *source);
 

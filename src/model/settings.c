@@ -78,6 +78,7 @@ static const SettingDefinition definitions[SETTING_COUNT] = {
 							   KIND_CHOICE,
 							   NULL,
 							   {"none", "start", "end", "both"}},
+	[SETTING_SOURCE_NAMESAKES] = {"source_namesakes", KIND_COLUMNS},
 	[SETTING_CORRECTED_UNTIL] = {"corrected_until", KIND_TEXT},
 	[SETTING_TIME_ZONE_GIVEN] = {"time_zone_given", KIND_CHOICE, NULL, {"true"}},
 	[SETTING_TRACKED_COLUMNS] = {"tracked_columns", KIND_COLUMNS},

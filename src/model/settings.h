@@ -48,6 +48,7 @@ typedef enum Setting
 	SETTING_STEERING_COLUMNS, /* untracked, since they first came as a date, op or order column */
 	SETTING_PATCHED_COLUMNS,  /* what the bits of the ledger's columns_set stand for; only grows */
 	SETTING_SOURCE_PERIOD,	  /* which period columns the sources have */
+	SETTING_SOURCE_NAMESAKES, /* zipper's own columns that the source had before any load */
 	SETTING_CORRECTED_UNTIL,  /* the latest end of a correction, as a TimestampTz */
 	SETTING_TIME_ZONE_GIVEN,
 	SETTING_TOOL_COLUMNS, /* which zipper fills in place of the tool that made the table */

@@ -40,6 +40,13 @@ find_source(const NameData *schema, const NameData *name, Oid original)
 	return get_rel_name(original) != NULL ? original : InvalidOid;
 }
 
+/* The stored source may be NULL. */
+bool
+is_stored_source(const StoredSource *source, Oid relid)
+{
+	return source != NULL && find_source(&source->schema, &source->name, source->relid) == relid;
+}
+
 /* Looks again once it has the lock, since it may have waited for a swap. */
 Oid
 lock_stored_source(const StoredSource *source)

@@ -16,6 +16,8 @@ typedef struct StoredSource
 
 extern void describe_source(StoredSource *source, Oid relid);
 
+extern bool is_stored_source(const StoredSource *source, Oid relid);
+
 /* The relation that the source means now, or InvalidOid */
 extern Oid lock_stored_source(const StoredSource *source);
 
