@@ -156,6 +156,31 @@ load_range(Backfill *backfill, TimestampTz from, TimestampTz until)
 	}
 }
 
+/* No ledger shows which of such a date's rows were loaded, so only the latest is merged again. */
+static void
+mention_dates_before_ledger(const Merge *merge, const Batch *batch)
+{
+	const Log *log = merge->history->log;
+	TimestampTz latest = BEGINNING_OF_TIME;
+	TimestampTz skipped = BEGINNING_OF_TIME;
+
+	for (const Load *load = log->loads; load < log->loads + log->load_count; load++)
+	{
+		if (!(load->flags & LOAD_BEFORE_LEDGER) || load->kind == LOAD_ADOPTION)
+			continue;
+		if (latest < load->time && latest >= batch->from && latest < batch->until)
+			skipped = latest;
+		latest = load->time;
+	}
+	if (skipped != BEGINNING_OF_TIME && !merge->request->reload)
+		ereport(
+			NOTICE,
+			(errmsg("any late rows are skipped for the dates that version 1.0 loaded, through %s",
+					time_text(merge->clock, skipped)),
+			 errhint(
+				 "To take them in, roll back and backfill again.  Otherwise pass a later from_date.")));
+}
+
 /* Nothing can be loaded into the adopted or pruned past, so its rows are not even read. */
 static void
 settle_range(Backfill *backfill, const Datum *from_date, const Datum *to_date)
@@ -174,6 +199,7 @@ settle_range(Backfill *backfill, const Datum *from_date, const Datum *to_date)
 								time_text(merge->clock, horizon),
 								horizon == log->pruned_before ? "pruned" : "adopted")));
 	}
+	mention_dates_before_ledger(merge, batch);
 	backfill->clock = *merge->clock;
 	end_merge(merge);
 }
