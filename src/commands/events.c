@@ -8,6 +8,7 @@
 #include "miscadmin.h"
 #include "utils/snapmgr.h"
 
+#include "commands/grants.h"
 #include "db/greenplum.h"
 #include "history/follow.h"
 #include "model/log.h"
@@ -28,7 +29,9 @@ zipper_follow_ddl(PG_FUNCTION_ARGS)
 
 	/* DDL acts on the tables as they are now, at any isolation level. */
 	PushActiveSnapshot(GetLatestSnapshot());
-	if (strcmp(trigger->event, "ddl_command_start") == 0)
+	if (IsA(trigger->parsetree, GrantStmt))
+		redirect_grant((GrantStmt *) trigger->parsetree);
+	else if (strcmp(trigger->event, "ddl_command_start") == 0)
 		prepare_for_ddl(trigger->parsetree);
 	else if (strcmp(trigger->event, "ddl_command_end") == 0)
 		follow_alter(trigger->parsetree);

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Builds the released version, and has it fill the databases "released" and "bare".
+# Builds the released version, and has it fill some databases.
 
 # shellcheck source=test/scenario/lib.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../scenario/lib.sh"
@@ -50,6 +50,15 @@ fill_old_databases() {
 		SELECT zipper_register('history', key => 'id');
 	SQL
 
+	psql -X -q -c 'CREATE DATABASE locked'
+	psql -X -q --dbname=locked <<-'SQL'
+		CREATE SCHEMA "Zip";
+		CREATE EXTENSION zipper SCHEMA "Zip";
+		REVOKE ALL ON ALL ROUTINES IN SCHEMA "Zip", zipper_internal FROM PUBLIC;
+		GRANT EXECUTE ON ALL ROUTINES IN SCHEMA "Zip" TO keeper;
+	SQL
+	pg_dump --dbname=locked --no-sync --file="$scratch/locked.sql"
+
 	connect admin --dbname=released
 	connect keeper --dbname=released --username=keeper
 	run admin 'CREATE EXTENSION zipper SCHEMA public; CREATE SCHEMA work; ALTER SCHEMA work OWNER TO keeper'
@@ -62,15 +71,13 @@ fill_old_databases() {
 	           GRANT SELECT (history, date) ON zipper_loads TO analyst;
 	           REVOKE INSERT ON zipper_internal.log FROM PUBLIC;
 	           REVOKE ALL ON FUNCTION zipper_unregister FROM PUBLIC;
-	           GRANT EXECUTE ON FUNCTION zipper_unregister TO keeper'
+	           GRANT EXECUTE ON FUNCTION zipper_unregister TO keeper;
+	           REVOKE ALL ON FUNCTION zipper_merge FROM PUBLIC;
+	           GRANT EXECUTE ON FUNCTION zipper_merge TO keeper WITH GRANT OPTION'
 
 	ask keeper "BEGIN; SELECT * FROM zipper_merge('purged', 'feed', nth_day(3)); ROLLBACK"
 	echo "$answer" >"$scratch/rerun"
 	pg_dump --dbname=released --no-sync --file="$scratch/released.sql"
-
-	# A dump names a function with its arguments, which for this one have changed.
-	run admin 'REVOKE ALL ON FUNCTION zipper_merge FROM PUBLIC;
-	           GRANT EXECUTE ON FUNCTION zipper_merge TO keeper WITH GRANT OPTION'
 	run_file keeper update/contents.sql
 	echo "$answer" >"$scratch/contents"
 }

@@ -30,11 +30,18 @@ WITH members AS (
           FROM pg_namespace) o (catalog, oid, kind, name, identity, schema, owner, acl)
     JOIN pg_depend d ON d.classid = o.catalog AND d.objid = o.oid AND d.deptype = 'e'
     JOIN pg_extension e ON d.refobjid = e.oid AND e.extname = 'zipper')
-SELECT former.*, successor.identity AS successor, successor.owner AS new_owner, successor.acl AS new_acl
+SELECT former.*, successor.owner AS new_owner, successor.acl AS new_acl,
+       -- A call keeps its old arguments here, so that zipper_before_grant includes the new calls like it.
+       CASE WHEN former.schema = 'zipper_old_calls'::regnamespace
+            THEN replace(former.identity, 'zipper_old_calls.', successor.schema::regnamespace || '.')
+            ELSE successor.identity END AS successor
 FROM members former
 LEFT JOIN members successor
     ON (successor.kind, successor.name) = (former.kind, former.name) AND NOT successor.is_old
 WHERE former.is_old;
+
+-- A replica's session would not fire zipper_before_grant.
+SET LOCAL session_replication_role = origin;
 
 -- Grants.  pg_dump would take those of a script for the extension's own, and leave them out.
 DO $do$
