@@ -24,13 +24,18 @@ zipper_register(PG_FUNCTION_ARGS)
 	Table *table = open_history_table(table_argument(&call, "history"), USE_TO_ADMINISTER);
 	bool force = flag_argument(&call, "force");
 	Table *source = NULL;
+	Settings before;
 	History *history;
+	Log *log;
 
 	if (is_given(&call, "source"))
 		source = open_source_table(table_argument(&call, "source"), table->relid);
-	history =
-		register_history(table, begin_reading(table, USE_TO_ADMINISTER), &given, source, force);
+	log = begin_reading(table, USE_TO_ADMINISTER);
+	before = log->settings;
+	history = register_history(table, log, &given, source, force);
 
+	if (before.values[SETTING_KEY] != NULL)
+		refuse_to_outdate_views(history, &before, force);
 	check_mode(&history->settings);
 	if (source != NULL)
 		steering_columns(source, &history->settings);

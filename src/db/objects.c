@@ -15,7 +15,6 @@
 #include "catalog/pg_class.h"
 #include "catalog/pg_depend.h"
 #include "catalog/pg_proc.h"
-#include "catalog/pg_publication.h"
 #include "catalog/pg_rewrite.h"
 #include "catalog/pg_type.h"
 #include "commands/comment.h"
@@ -144,6 +143,23 @@ find_view_over(Oid catalog, Oid object, const char *comment, Oid owner)
 	return InvalidOid;
 }
 
+/* Whoever owns it */
+Oid
+find_view_commented(Oid catalog, Oid object, const char *prefix)
+{
+	ListCell *cell;
+
+	foreach(cell, dependents_in(RewriteRelationId, catalog, object))
+	{
+		Oid view = view_of_rule(lfirst_oid(cell));
+		char *comment = GetComment(view, RelationRelationId, 0);
+
+		if (comment != NULL && strncmp(comment, prefix, strlen(prefix)) == 0)
+			return view;
+	}
+	return InvalidOid;
+}
+
 static List *
 grants_in_acl(const Acl *acl, Oid view, const char *column)
 {
@@ -207,18 +223,6 @@ grants_to_repeat(Oid view, List *remaining_columns)
 												  psprintf(" (%s)", quote_identifier(name))));
 	}
 	return grants;
-}
-
-/* For a table that zipper has just made: DDL is not replicated, so subscribers lack it. */
-void
-warn_if_published(Oid relid)
-{
-	List *publications = GetAllTablesPublications();
-
-	if (publications != NIL && get_rel_persistence(relid) == RELPERSISTENCE_PERMANENT)
-		ereport(WARNING, (errmsg("new table %s is part of publication \"%s\"", sql_relation(relid),
-								 get_publication_name(linitial_oid(publications), false)),
-						  errhint("Make it on each subscriber, and refresh the subscription.")));
 }
 
 /* Default privileges may have granted a new table to others. */

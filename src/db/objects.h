@@ -14,9 +14,9 @@ extern bool is_marked(Oid catalog, Oid object, const char *comment, Oid owner);
 extern List *functions_named(Oid schema, const char *name);
 extern Oid find_function_returning(Oid relid, const char *comment, Oid owner);
 extern Oid find_view_over(Oid catalog, Oid object, const char *comment, Oid owner);
+extern Oid find_view_commented(Oid catalog, Oid object, const char *prefix);
 extern List *grants_to_repeat(Oid view, List *remaining_columns);
 
 extern void revoke_grants(Oid relid, Oid owner);
-extern void warn_if_published(Oid relid);
 
 #endif

@@ -75,7 +75,7 @@ survey_sound_rows(Table *table, Log *log, const Settings *settings, bool is_trus
 static void
 forget_loads(const History *history)
 {
-	forget_ledger(history);
+	clear_ledger(history);
 	if (has_any_load(history->log))
 		log_forget_loads(history->log);
 	log_settings(history->log, &history->settings);
@@ -151,7 +151,7 @@ outdates_ledger(const History *history, bool force)
 	static const Setting bases[] = {SETTING_KEY, SETTING_SCOPE_COLUMNS, SETTING_TIME_ZONE};
 	const Log *log = history->log;
 
-	for (size_t i = 0; i < lengthof(bases) && OidIsValid(log->ledger); i++)
+	for (size_t i = 0; i < lengthof(bases) && log->registered && OidIsValid(log->ledger); i++)
 	{
 		if (!setting_differs(&log->settings, &history->settings, bases[i]))
 			continue;

@@ -7,6 +7,7 @@
 #include "access/transam.h"
 #include "miscadmin.h"
 
+#include "db/publication.h"
 #include "db/query.h"
 #include "db/rights.h"
 #include "db/sqltext.h"
@@ -23,6 +24,7 @@ add_history_columns(const History *history, List *columns)
 {
 	List *additions = NIL;
 	bool all_built_in = true;
+	char *statement;
 	FormerRole former;
 	ListCell *cell;
 
@@ -34,9 +36,10 @@ add_history_columns(const History *history, List *columns)
 												  SLOT(column, column_definition(column, false))));
 		all_built_in &= column->type < FirstNormalObjectId;
 	}
+	statement = sql_format("ALTER TABLE {history} {additions}", SLOT(history, history->table->sql),
+						   SLOT(additions, sql_list(additions)));
+	refuse_if_replicated(history->table->relid, "a column", statement);
 	former = all_built_in ? become_table_owner(history->table) : become_role(GetUserId());
-	query_utility(sql_format("ALTER TABLE {history} {additions}",
-							 SLOT(history, history->table->sql),
-							 SLOT(additions, sql_list(additions))));
+	query_utility(statement);
 	resume_role(former);
 }

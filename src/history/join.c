@@ -300,7 +300,7 @@ create_join_view(RangeVar *name, const History *left, const History *right, List
 
 	view = get_relname_relid(name->relname, schema);
 	query_utility(sql_format("COMMENT ON VIEW {view} IS"
-							 " 'zipper: the left join of two histories,"
+							 " '" JOIN_VIEW_COMMENT ","
 							 " valid from valid_from until just before valid_until';"
 							 " GRANT SELECT ON {view} TO PUBLIC",
 							 SLOT(view, sql_relation(view))));

@@ -25,11 +25,15 @@
 #include "db/greenplum.h"
 #include "db/layout.h"
 #include "db/objects.h"
+#include "db/publication.h"
 #include "db/query.h"
 #include "db/rights.h"
 #include "db/sqltext.h"
 #include "db/values.h"
 #include "history/partitions.h"
+
+/* How far ahead a hint suggests making partitions */
+#define DAYS_PREPARED 365
 
 /* A partition, or else the gap between two, whose bounds are SQL constants or NULL */
 typedef struct Place
@@ -240,24 +244,53 @@ create_partition(const History *history, Oid parent, const Place *place, DateADT
 		"");
 }
 
-void
-provide_partition(const History *history, TimestampTz until)
+/* Returns the partition that it had to make, or InvalidOid. */
+static Oid
+make_room(const History *history, TimestampTz until)
 {
 	const Period *period = &history->period;
 	DayColumn stored = end_as_stored(period);
+	Oid parent = parent_of_ranges(history);
+	Datum end = spell_time(&period->end, until);
+	Place place = find_place(period, parent, end);
 	TimestampTz end_time;
-	Oid parent;
-	Place place;
-	Datum end;
+
+	if (place.exists || !read_stored_time(&stored, end, &end_time))
+		return InvalidOid;
+	return create_partition(history, parent, &place, local_day(end_time, history->zone));
+}
+
+void
+provide_partition(const History *history, TimestampTz until)
+{
+	DateADT day = local_day(until, history->zone);
+	Oid made;
 
 	if (!makes_partitions(history) || TIMESTAMP_NOT_FINITE(until))
 		return;
-	parent = parent_of_ranges(history);
-	end = spell_time(&period->end, until);
-	place = find_place(period, parent, end);
-	if (!place.exists && read_stored_time(&stored, end, &end_time))
-		warn_if_published(
-			create_partition(history, parent, &place, local_day(end_time, history->zone)));
+	made = make_room(history, until);
+	if (OidIsValid(made))
+		refuse_if_replicated(
+			made, "a partition",
+			psprintf("SELECT zipper_prepare(%s, from_date => '%s', to_date => '%s')",
+					 quote_literal_cstr(history->table->sql), day_text(day),
+					 day_text(day + DAYS_PREPARED)));
+}
+
+/* No partition is shorter than a day, so each day's first and last grain will do. */
+void
+prepare_partitions(const History *history, TimestampTz from, TimestampTz until)
+{
+	const Period *period = &history->period;
+	Clock days = {history->zone, GRAIN_DAY};
+	TimestampTz time = cut_time(&days, Max(from, next_grain(&days, period->first_time)));
+
+	for (; time < until && time <= period->last_time; time = next_grain(&days, time))
+	{
+		CHECK_FOR_INTERRUPTS();
+		make_room(history, time);
+		make_room(history, cut_time(&period->clock, next_grain(&days, time) - 1));
+	}
 }
 
 /* Call this before the history gets its new owner, since ALTER skips the partitions. */

@@ -17,4 +17,7 @@ extern bool makes_partitions(const History *history);
 /* Makes room for versions that end then, if partition_by is set.  Cheap if there is room. */
 extern void provide_partition(const History *history, TimestampTz until);
 
+/* Makes ahead the partitions that loads of these times could need. */
+extern void prepare_partitions(const History *history, TimestampTz from, TimestampTz until);
+
 #endif

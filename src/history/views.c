@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "catalog/namespace.h"
+#include "catalog/pg_proc.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "utils/lsyscache.h"
@@ -371,9 +372,52 @@ create_as_of_view(const History *history, Moment moment, RangeVar *name)
 				   SLOT(view, quote_qualified_identifier(name->schemaname, name->relname)),
 				   SLOT(versions, sql_live_versions(history, condition))));
 	view = RangeVarGetRelid(name, NoLock, false);
-	query_utility(sql_format("COMMENT ON VIEW {view} IS"
-							 " 'zipper: the versions that are valid {on} {time}'",
+	query_utility(sql_format("COMMENT ON VIEW {view} IS '" AS_OF_VIEW_COMMENT " {on} {time}'",
 							 SLOT(view, sql_relation(view)), SLOT(on, is_day ? "on" : "at"),
 							 SLOT(time, time)));
 	return view;
+}
+
+static bool
+changes_meaning_of_rows(const Settings *before, const Settings *after)
+{
+	static const Setting read[] = {SETTING_KEY,			  SETTING_START_COLUMN,	 SETTING_END_COLUMN,
+								   SETTING_OPEN_END,	  SETTING_END_INCLUSIVE, SETTING_TIME_ZONE,
+								   SETTING_PERIOD_COLUMN, SETTING_DELETED_COLUMN};
+
+	for (size_t i = 0; i < lengthof(read); i++)
+	{
+		if (setting_differs(before, after, read[i]))
+			return true;
+	}
+	return grain_from_settings(before) != grain_from_settings(after);
+}
+
+static Oid
+find_fixed_view(Oid relid)
+{
+	Oid view = find_view_commented(RelationRelationId, relid, AS_OF_VIEW_COMMENT);
+	Oid between = find_reader(relid, READER_BETWEEN);
+
+	if (!OidIsValid(view))
+		view = find_view_commented(RelationRelationId, relid, JOIN_VIEW_COMMENT);
+	if (!OidIsValid(view) && OidIsValid(between))
+		view = find_view_commented(ProcedureRelationId, between, JOIN_VIEW_COMMENT);
+	return view;
+}
+
+/* An as-of view or a join view would go on reading the rows by the former settings. */
+void
+refuse_to_outdate_views(const History *history, const Settings *before, bool force)
+{
+	Oid view = find_fixed_view(history->table->relid);
+
+	if (OidIsValid(view) && changes_meaning_of_rows(before, &history->settings))
+		ereport(
+			force ? WARNING : ERROR,
+			(errcode(ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST),
+			 errmsg("view %s depends on the former settings of history \"%s\"", sql_relation(view),
+					history->table->name),
+			 errhint(
+				 "Drop the history's as-of views and join views, and make them again once the settings are changed.")));
 }

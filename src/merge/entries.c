@@ -295,7 +295,8 @@ write_entries(const Merge *merge, const Edits *edits, const Load *load)
 
 	if (stages[EDIT_FORGET] == NULL && stages[EDIT_REMEMBER] == NULL && !has_scopes)
 		return;
-	ledger = provide_ledger(merge->history, has_events ? merge->mapping->order : NIL);
+	ledger = provide_ledger(merge->history, merge->mapping->source,
+							has_events ? merge->mapping->order : NIL);
 	begin_ledger_access(merge->history);
 	if (stages[EDIT_FORGET] != NULL)
 		forget_entries(merge, ledger, stages[EDIT_FORGET]);

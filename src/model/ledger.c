@@ -20,6 +20,7 @@
 #include "db/greenplum.h"
 #include "db/modify.h"
 #include "db/objects.h"
+#include "db/publication.h"
 #include "db/rights.h"
 #include "db/sqltext.h"
 #include "model/ledger.h"
@@ -60,6 +61,12 @@ key_copies(const History *history, List *columns)
 	return copies;
 }
 
+static bool
+is_column_for(const Column *column, const Column *wanted)
+{
+	return column != NULL && column->type == wanted->type && column->collation == wanted->collation;
+}
+
 List *
 ledger_key_columns(const History *history, const Table *ledger)
 {
@@ -71,8 +78,7 @@ ledger_key_columns(const History *history, const Table *ledger)
 		Column *wanted = lfirst(cell);
 		Column *column = column_named(ledger->columns, wanted->name);
 
-		if (column == NULL || column->type != wanted->type ||
-			column->collation != wanted->collation)
+		if (!is_column_for(column, wanted))
 			ereport(ERROR, (errcode(ERRCODE_DATATYPE_MISMATCH),
 							errmsg("ledger \"%s\" does not fit the key of history \"%s\"",
 								   ledger->name, history->table->name),
@@ -276,7 +282,6 @@ create_ledger(const History *history)
 	hand_to_table_owner(table, psprintf("TABLE %s", ledger));
 	relid = get_relname_relid(name, table->schema);
 	revoke_grants(relid, table->owner);
-	warn_if_published(relid);
 	return relid;
 }
 
@@ -294,8 +299,9 @@ missing_order_columns(const Table *ledger, List *order)
 	return missing;
 }
 
-Table *
-provide_ledger(const History *history, List *order)
+/* Returns whether the ledger had to be made, or to gain columns. */
+bool
+prepare_ledger(const History *history, List *order)
 {
 	Table *ledger = find_ledger(history);
 	List *missing = missing_order_columns(ledger, order);
@@ -303,7 +309,7 @@ provide_ledger(const History *history, List *order)
 	Oid relid;
 
 	if (ledger != NULL && missing == NIL)
-		return ledger;
+		return false;
 
 	former = become_table_owner(history->table);
 	relid = ledger ? ledger->relid : create_ledger(history);
@@ -312,9 +318,81 @@ provide_ledger(const History *history, List *order)
 								 SLOT(ledger, sql_relation(relid)),
 								 SLOT(additions, sql_definitions("ADD COLUMN ", missing))));
 	resume_role(former);
-	if (ledger == NULL)
-		log_ledger(history->log, relid);
-	return describe_table(relid);
+	log_ledger(history->log, relid);
+	return true;
+}
+
+/* An adoption has no source, and once it is refused the table may have no key either. */
+static char *
+sql_prepare_call(const History *history, const Table *source, List *order)
+{
+	char *name = quote_literal_cstr(history->table->sql);
+
+	if (source == NULL)
+		return psprintf("SELECT zipper_prepare(%s, key => %s)", name,
+						quote_literal_cstr(setting_value(&history->settings, SETTING_KEY)));
+	if (order == NIL)
+		return psprintf("SELECT zipper_prepare(%s)", name);
+	return psprintf("SELECT zipper_prepare(%s, source => %s, order_by => %s)", name,
+					quote_literal_cstr(source->sql),
+					quote_literal_cstr(sql_identifiers(column_names(order))));
+}
+
+static bool
+holds_values(const History *history, const Table *ledger, const Column *column)
+{
+	TupleTableSlot *row;
+
+	begin_ledger_access(history);
+	row = query_first_row(sql_format("SELECT 1 FROM {ledger} l WHERE NOT {is_null} LIMIT 1",
+									 SLOT(ledger, ledger->sql),
+									 SLOT(is_null, sql_is_null(sql_column("l", column->name)))),
+						  NULL);
+	end_ledger_access();
+	return row != NULL;
+}
+
+/* Against orders of another type, an old event that comes late would pass for the latest. */
+static void
+require_comparable_orders(const History *history, const Table *ledger, const Table *source,
+						  List *order)
+{
+	List *columns = ledger_order_columns(ledger, order);
+
+	for (int i = 0; i < list_length(order); i++)
+	{
+		const Column *given = list_nth(order, i);
+		const Column *former = column_named(ledger->columns, psprintf("order_%d", i + 1));
+
+		if (former != NULL && sql_ledger_order(ledger, list_nth(columns, i), i + 1) == NULL &&
+			holds_values(history, ledger, former))
+			ereport(
+				ERROR,
+				(errcode(ERRCODE_DATATYPE_MISMATCH),
+				 errmsg(
+					 "order_by column \"%s\" cannot be compared with the orders in ledger \"%s\"",
+					 given->name, ledger->name),
+				 errdetail("It has type %s, and they have type %s.",
+						   sql_collate(format_type_be(given->type), given->collation),
+						   sql_collate(format_type_be(former->type), former->collation)),
+				 errhint(
+					 "Cast it in a view.  Or, to let new rows count as later than the old ones of their time, run: %s",
+					 sql_prepare_call(history, source, order))));
+	}
+}
+
+Table *
+provide_ledger(const History *history, const Table *source, List *order)
+{
+	Table *ledger = find_ledger(history);
+
+	if (ledger != NULL)
+		require_comparable_orders(history, ledger, source, order);
+	if (!prepare_ledger(history, order))
+		return ledger;
+	refuse_if_replicated(history->log->ledger, ledger ? "a ledger's column" : "a ledger",
+						 sql_prepare_call(history, source, order));
+	return find_ledger(history);
 }
 
 void
@@ -351,13 +429,16 @@ retire_orders(const History *history)
 	foreach(cell, ledger ? ledger->columns : NIL)
 	{
 		Column *column = lfirst(cell);
+		char *renaming;
 
 		if (!is_order_column(column) || !isdigit((unsigned char) column->name[strlen("order_")]))
 			continue;
-		query_utility(sql_format("ALTER TABLE {ledger} RENAME {column} TO order_former_{number}",
-								 SLOT(ledger, ledger->sql),
-								 SLOT(column, quote_identifier(column->name)),
-								 SLOT(number, sql_integer(column->number))));
+		renaming =
+			sql_format("ALTER TABLE {ledger} RENAME {column} TO order_former_{number}",
+					   SLOT(ledger, ledger->sql), SLOT(column, quote_identifier(column->name)),
+					   SLOT(number, sql_integer(column->number)));
+		refuse_if_replicated(ledger->relid, "a ledger's column", renaming);
+		query_utility(renaming);
 		has_orders = true;
 	}
 	resume_role(former);
@@ -397,6 +478,34 @@ forget_ledger(const History *history)
 	log_ledger(log, InvalidOid);
 }
 
+static bool
+fits_key(const History *history, const Table *ledger)
+{
+	ListCell *cell;
+
+	foreach(cell, key_copies(history, history->key))
+	{
+		if (!is_column_for(column_named(ledger->columns, ((Column *) lfirst(cell))->name),
+						   lfirst(cell)))
+			return false;
+	}
+	return !column_named(ledger->columns, psprintf("key_%d", list_length(history->key) + 1));
+}
+
+/* Subscribers keep their copy of a dropped table, so such a ledger is emptied while it fits. */
+void
+clear_ledger(const History *history)
+{
+	Log *log = history->log;
+
+	if (OidIsValid(log->ledger) && log->writable && is_ledger_of(history->table, log->ledger) &&
+		is_replicated(log->ledger) && fits_key(history, describe_table(log->ledger)))
+		write_ledger(history,
+					 sql_format("DELETE FROM {ledger}", SLOT(ledger, sql_relation(log->ledger))));
+	else
+		forget_ledger(history);
+}
+
 void
 remember_planned_bounds(const History *history, TimestampTz after)
 {
@@ -426,7 +535,7 @@ remember_planned_bounds(const History *history, TimestampTz after)
 			sql_format(
 				"INSERT INTO {ledger} ({names}, time, exact, sequence, kind, flags)"
 				" SELECT {names}, {time}, bound, {sequence}, {kind}, {flags} FROM {bounds}",
-				SLOT(ledger, provide_ledger(history, NIL)->sql),
+				SLOT(ledger, provide_ledger(history, NULL, NIL)->sql),
 				SLOT(names, sql_identifiers(column_names(key_copies(history, history->key)))),
 				SLOT(time, sql_cut_time(&period->clock, "bound")),
 				SLOT(sequence, sql_integer(history->log->sequence)),

@@ -46,7 +46,10 @@ typedef enum EntryKind
 extern Table *find_ledger(const History *history);
 
 /* Makes it if need be, with columns for these orders, which are Columns of a source. */
-extern Table *provide_ledger(const History *history, List *order);
+extern bool prepare_ledger(const History *history, List *order);
+
+/* The same for a load, which is refused if subscribers would lack what it makes */
+extern Table *provide_ledger(const History *history, const Table *source, List *order);
 
 /* The ledger's Columns for the key, in the order of history->key, or for a source's order */
 extern List *ledger_key_columns(const History *history, const Table *ledger);
@@ -67,8 +70,9 @@ extern List *scope_first(const History *history);
 /* One that was restored beside the history, but that its log does not name; or InvalidOid */
 extern Oid find_stray_ledger(const History *history);
 
-/* For a call that forgets the history's loads */
+/* For a call that forgets the history, and for one that forgets only its loads */
 extern void forget_ledger(const History *history);
+extern void clear_ledger(const History *history);
 
 /* Stops comparing the remembered orders with new ones, and returns whether there were any. */
 extern bool retire_orders(const History *history);

@@ -10,7 +10,7 @@ COMMENT ON CAST (regclass AS zipper_internal.table_id) IS 'Internal: for writing
 COMMENT ON TABLE zipper_internal.log IS 'Internal: a row per change to a history or its settings';
 COMMENT ON COLUMN zipper_internal.log.history IS 'The history table';
 COMMENT ON COLUMN zipper_internal.log.sequence IS 'Counts the history''s rows here; a failure repeats the last number';
-COMMENT ON COLUMN zipper_internal.log.event IS 'settings, source, ledger, unregister, adopt, load, batch, rollback, restore, prune, erase, baseline, failure or lock';
+COMMENT ON COLUMN zipper_internal.log.event IS 'settings, source, ledger, unregister, adopt, load, batch, rollback, restore, prune, erase, edit, baseline, failure or lock';
 COMMENT ON COLUMN zipper_internal.log.date IS 'The day loaded, adopted through, kept through or pruned before';
 COMMENT ON COLUMN zipper_internal.log.mode IS 'snapshot, delta or correction; NULL for what a rollback left of a batch';
 COMMENT ON COLUMN zipper_internal.log.inserted IS 'Keys that the load added';

@@ -36,6 +36,14 @@ RETURNS void LANGUAGE c AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION zipper_register IS
     'Adopts an existing table as a history, or changes the settings named; an empty string resets one';
 
+CREATE FUNCTION zipper_prepare(
+    history regclass,
+    from_date zipper_internal.moment DEFAULT NULL, to_date zipper_internal.moment DEFAULT NULL,
+    source regclass DEFAULT NULL, order_by text DEFAULT NULL, key text DEFAULT NULL)
+RETURNS void LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION zipper_prepare IS
+    'Makes the ledger, and the partitions for these dates, before a load needs them';
+
 CREATE FUNCTION zipper_unregister(history regclass)
 RETURNS void LANGUAGE c AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION zipper_unregister IS

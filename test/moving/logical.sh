@@ -5,7 +5,8 @@
 source "$(dirname "${BASH_SOURCE[0]}")/stage.sh"
 
 CREATE_REPLICATED="
-	CREATE TABLE events (id integer, value text, at date);
+	CREATE TABLE events (id integer, value text, at date, n integer);
+	CREATE TABLE unrelated (id serial PRIMARY KEY);
 	ALTER TABLE events REPLICA IDENTITY FULL;
 	SELECT zipper_create('history', 'events', key => 'id', date_column => 'at')"
 
@@ -62,19 +63,30 @@ expect_mirrored() {
 	done
 }
 
-# apply_events HISTORY VALUES: sets $answer to the warnings.
+# apply_events HISTORY VALUES [OPTIONS]: sets $answer to the messages.
 apply_events() {
 	answer=$(PGOPTIONS="$PGOPTIONS -c client_min_messages=warning" psql -X -q --dbname=copy --output=/dev/null \
-		--command="INSERT INTO events VALUES $2; SELECT zipper_apply('$1', 'events', consume => true)" 2>&1)
-	[[ $answer != *ERROR* ]] || fail "$answer"
+		--command="INSERT INTO events VALUES $2; SELECT zipper_apply('$1', 'events', consume => true${3-})" 2>&1) || true
 }
 
-# copy_new_table NAME PG_DUMP_OPTION: what the warning asks for.  A partition gets its parent's indexes.
-copy_new_table() {
-	[[ $answer == *"WARNING:  new table work.$1 "* ]] || fail "there should be a warning of $1: $answer"
-	pg_dump --dbname=copy "$2" --table="work.$1" |
-		psql -X -q -v ON_ERROR_STOP=1 --host="$(server_dir subscriber)" --output=/dev/null
+expect_applied() {
+	apply_events "$@"
+	expect_equal 'the messages' "$answer" ''
+}
+
+# apply_after_hint WHAT HISTORY VALUES [OPTIONS]: the load is refused, until its hint is followed.
+apply_after_hint() {
+	local statement
+	apply_events "${@:2}"
+	[[ $answer == *"cannot add $1 to publication"* ]] || fail "$1 should be refused: $answer"
+	statement=$(sed -n 's/^HINT: .* subscriptions: //p' <<<"$answer")
+	run publisher 'INSERT INTO unrelated DEFAULT VALUES'
+	expect_mirrored unrelated
+
+	run moved "$statement"
+	run publisher "$statement"
 	run moved 'ALTER SUBSCRIPTION mirror REFRESH PUBLICATION'
+	expect_applied "${@:2}"
 }
 
 # Both sides begin with log rows of their own.  In the end the subscriber takes the loads over.
@@ -85,16 +97,15 @@ all_tables_published() {
 	subscribe 'FOR ALL TABLES'
 	expect_mirrored zipper_tables
 
-	apply_events history "(1, 'a', nth_day(1)), (1, 'a', nth_day(5)), (2, 'x', nth_day(1))"
-	copy_new_table history_ledger --schema-only
-	apply_events monthly "(1, 'a', nth_day(1))"
-	copy_new_table monthly_ledger --schema-only
-	apply_events monthly "(1, 'b', nth_day(2))"
-	copy_new_table monthly_202001 --section=pre-data
+	apply_after_hint 'a ledger' history "(1, 'a', nth_day(1)), (1, 'a', nth_day(5)), (2, 'x', nth_day(1))"
+	apply_after_hint "a ledger's column" history "(3, 'z', nth_day(1), 7)" ", order_by => 'n'"
+	apply_after_hint 'a ledger' monthly "(1, 'a', nth_day(1))"
+	apply_after_hint 'a partition' monthly "(1, 'b', nth_day(2))"
+	expect_applied monthly "(1, 'c', nth_day(200))"
 	expect_mirrored history history_ledger monthly
 
 	# These update and delete rows of a history, of a partition and of a ledger.
-	apply_events history "(2, 'y', nth_day(9))"
+	expect_applied history "(2, 'y', nth_day(9))"
 	run publisher "SELECT zipper_rollback(history, nth_day(CASE history::text WHEN 'monthly' THEN 1 ELSE 5 END),
 	                                      force => true)
 	               FROM zipper_tables;
@@ -109,6 +120,46 @@ all_tables_published() {
 	server_remove subscriber
 }
 
+# The same calls on both sides are enough, also once a load has found the history emptied.
+prepared_ahead() {
+	local name
+	start_pair "$CREATE_REPLICATED;
+		SELECT zipper_create('monthly', 'events', key => 'id', date_column => 'at', order_by => 'n',
+		                     partition_by => 'month', end_inclusive => true, on_new_column => 'add');
+		SELECT zipper_prepare('monthly', nth_day(1), nth_day(90))"
+	subscribe 'FOR ALL TABLES'
+	expect_applied monthly "(1, 'a', nth_day(-9), 1), (1, 'b', nth_day(1), 2), (1, 'c', nth_day(90), 3)"
+	expect_mirrored monthly monthly_ledger
+
+	run publisher 'TRUNCATE monthly'
+	expect_applied monthly "(2, 'x', nth_day(1), 1)"
+	expect_applied monthly "(2, 'y', nth_day(2), 2)"
+	run moved 'ALTER TABLE events ADD note text'
+	run publisher 'ALTER TABLE events ADD note text'
+	apply_after_hint 'a column' monthly "(2, 'z', nth_day(3), 3, 'new')"
+	expect_mirrored monthly monthly_ledger zipper_loads
+	expect moved 'SELECT count(*) FROM monthly_ledger' 3
+
+	# An adoption makes a ledger for its planned rows.
+	for name in moved publisher; do
+		run "$name" 'CREATE TABLE planned (id integer, start_date date, end_date date)'
+	done
+	run publisher "INSERT INTO planned VALUES (1, current_date + 30, NULL)"
+	expect publisher "SELECT zipper_register('planned', key => 'id')" 'ERROR:  55000'
+	for name in moved publisher; do
+		run "$name" "SELECT zipper_prepare('planned', key => 'id')"
+	done
+	run moved 'ALTER SUBSCRIPTION mirror REFRESH PUBLICATION'
+	run publisher "SELECT zipper_register('planned', key => 'id')"
+	expect publisher "SELECT zipper_register('monthly', order_by => 'id', force => true)" 'ERROR:  55000'
+	expect_mirrored planned planned_ledger
+
+	# With no subscriber left, nobody can lack a table.
+	end_subscription
+	expect_applied monthly "(2, 'a', nth_day(200), 4)"
+	server_remove subscriber
+}
+
 # A subscriber that only reads needs no new table, ever.  PostgreSQL 12 cannot publish by the root.
 histories_published() {
 	local partitioning=", partition_by => 'month'" by_root='WITH (publish_via_partition_root)'
@@ -118,9 +169,8 @@ histories_published() {
 	               SELECT zipper_create('history', 'events', key => 'id', date_column => 'at'$partitioning)"
 	subscribe "FOR TABLE history $by_root"
 
-	apply_events history "(1, 'a', nth_day(1)), (1, 'c', nth_day(70))"
-	expect_equal 'the warnings' "$answer" ''
-	apply_events history "(1, 'b', nth_day(40))"
+	expect_applied history "(1, 'a', nth_day(1)), (1, 'c', nth_day(70))"
+	expect_applied history "(1, 'b', nth_day(40))"
 	expect_mirrored history "history_at(nth_day(50))"
 	expect moved 'SELECT value FROM history_at(nth_day(50))' b
 	end_subscription
