@@ -27,6 +27,7 @@ VALUES ('zipper_merge', '{"history": "history", "source": "feed", "date": "2024-
        ('zipper_apply', '{"history": "history", "source": "feed"}', 'SELECT'),
        ('zipper_correct', '{"history": "history", "source": "feed", "from_date": "2024-01-01"}', 'SELECT'),
        ('zipper_check', '{"history": "history"}', 'SELECT'),
+       ('zipper_prepare', '{"history": "history", "source": "feed"}', 'SELECT'),
        ('zipper_create_as_of_view', '{"history": "history", "date": "2024-01-01"}', 'SELECT'),
        ('zipper_create_join_view', '{"name": "joined", "left_history": "history", "right_history": "history"}', 'SELECT'),
        ('zipper_register', '{"history": "history"}', $$SELECT zipper_merge('history', 'feed', jan(1))$$),
