@@ -85,4 +85,17 @@ SELECT FROM zipper_merge('h', 'snapshot', '2026-01-05', mode => 'delta', order_b
 \set VERBOSITY sqlstate
 SELECT FROM zipper_merge('h', 'snapshot', '2026-01-05 09:00', mode => 'snapshot');
 
+-- Corrected events are known again when they come with an order, as long as they fit in memory.
+SELECT afresh();
+DELETE FROM feed;
+INSERT INTO feed SELECT 1, n, NULL, timestamp '2026-01-01' + n * interval '1s', 'U', n FROM generate_series(1, 30000) n;
+:unordered;
+CREATE VIEW fix AS SELECT 1 AS id, text 'fixed' AS v, NULL::text AS w;
+SELECT FROM zipper_correct('h', 'fix', '2026-01-01');
+SET maintenance_work_mem = '1MB';
+SELECT refused($$SELECT zipper_apply('h', 'feed', 'at', op_column => 'op', order_by => 'seq')$$);
+RESET maintenance_work_mem;
+SELECT * FROM zipper_apply('h', 'feed', 'at', op_column => 'op', order_by => 'seq');
+:versions;
+
 \i test/regress/end.sql

@@ -6,12 +6,10 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
-
-#include "db/image.h"
 #include "fold/count.h"
 #include "fold/events.h"
 #include "fold/patch.h"
+#include "fold/repeats.h"
 #include "fold/resume.h"
 #include "fold/step.h"
 
@@ -20,34 +18,6 @@ as_load(const Row *event)
 {
 	return (Load){event->time, event->exact, event->sequence, LOAD_EVENTS,
 				  event->flags & ENTRY_HAS_TIME_OF_DAY ? LOAD_HAS_TIME_OF_DAY : 0};
-}
-
-/* The low bits of an event's hash tell which columns it covers, and the rest their values. */
-#define COLUMN_DIGEST_BITS ((uint64) PG_UINT16_MAX)
-
-/*
- * The ledger stores this hash, so it must not change.  NULLs are left out, so that adding a column
- * does not change it either.
- */
-int64
-hash_event(const Fold *fold, const Row *event)
-{
-	const Layout *layout = fold->type->layout;
-	uint64 hash = 0;
-
-	if (event->flags & ENTRY_DELETES)
-		return 0;
-	for (int field = 0; field < compared_fields(layout); field++)
-	{
-		int place = field < versioned_fields(layout) ? field : versioned_fields(layout) - field - 1;
-
-		if (!event->nulls[field])
-			hash = lasting_hash(hash + place, event->values[field],
-								TupleDescAttr(fold->type->columns, field)->atttypid);
-		else if (fold->plan->has_placeholder && !sets_field(fold, event, field))
-			hash = lasting_hash(~hash, Int32GetDatum(place), INT4OID);
-	}
-	return (int64) ((hash & ~COLUMN_DIGEST_BITS) | fold->plan->column_digest);
 }
 
 /*
@@ -154,58 +124,6 @@ is_overruled(const Fold *fold, const Row *entry)
 }
 
 static bool
-have_same_values(int64 hash, int64 other_hash)
-{
-	return ((uint64) (hash ^ other_hash) & ~COLUMN_DIGEST_BITS) == 0;
-}
-
-/*
- * Is the new event a repeat of this entry?  If their hashes cover different columns, there is no
- * telling.  Applying it again is then harmless, unless a correction or a snapshot has overruled it.
- */
-static bool
-is_repeated(const Fold *fold, const Row *entry)
-{
-	if (have_same_values(entry->hash, fold->ties.hash))
-		return true;
-	if ((entry->hash & COLUMN_DIGEST_BITS) == fold->plan->column_digest ||
-		((entry->flags | fold->ties.first->flags) & ENTRY_DELETES))
-		return false;
-	return is_overruled(fold, entry);
-}
-
-/* If order_by has gained a column since, the event comes again at another place in the step. */
-static void
-note_if_overruled(Fold *fold, const Row *entry)
-{
-	MemoryContext outer;
-	Overruled *overruled;
-
-	if (has_whole_order(fold->type, entry) || !is_overruled(fold, entry))
-		return;
-	outer = MemoryContextSwitchTo(fold->type->context);
-	overruled = palloc(sizeof(Overruled));
-	*overruled = (Overruled){entry->exact, entry->hash};
-	fold->step.overruled = lappend(fold->step.overruled, overruled);
-	MemoryContextSwitchTo(outer);
-}
-
-static bool
-repeats_overruled(const Fold *fold, const Row *event)
-{
-	ListCell *cell;
-
-	foreach(cell, has_order(fold->type, event) ? fold->step.overruled : NIL)
-	{
-		const Overruled *overruled = lfirst(cell);
-
-		if (overruled->exact == event->exact && have_same_values(overruled->hash, fold->ties.hash))
-			return true;
-	}
-	return false;
-}
-
-static bool
 is_corrected(Fold *fold, const Row *entry)
 {
 	Ties *ties = &fold->ties;
@@ -216,7 +134,7 @@ is_corrected(Fold *fold, const Row *entry)
 	if ((entry->flags & ENTRY_IS_VOID) && fold->plan->on_stale == STALE_APPLIES &&
 		has_order(fold->type, entry))
 		return true;
-	if (is_repeated(fold, entry))
+	if (repeats_entry(fold, entry, is_overruled(fold, entry)))
 	{
 		ties->is_repeat = true;
 		return false;
@@ -260,7 +178,8 @@ take_remembered_event(Fold *fold, Row *entry)
 	bool counts = counted && !event_is_replaced(fold, entry);
 
 	fold->step.is_explained = fold->step.had_event = true;
-	note_if_overruled(fold, entry);
+	if (is_overruled(fold, entry))
+		note_overruled(fold, entry);
 	if (is_corrected(fold, entry))
 	{
 		forget(fold, entry);
@@ -310,7 +229,8 @@ take_new_event(Fold *fold, Row *event)
 	Obstacle obstacle = {false};
 	bool is_void;
 
-	fold->ties.is_repeat |= !fold->ties.corrects && repeats_overruled(fold, event);
+	if (!fold->ties.is_repeat && !fold->ties.corrects)
+		fold->ties.is_repeat = repeats_overruled(fold, event);
 	if (fold->ties.is_repeat || step->is_only_checked)
 	{
 		step->event_counts[OUTCOME_UNCHANGED]++;

@@ -8,7 +8,6 @@
 #include "fold/state.h"
 
 extern bool backfill_passes_over(Fold *fold, const Row *event);
-extern int64 hash_event(const Fold *fold, const Row *event);
 
 extern void take_remembered_event(Fold *fold, Row *entry);
 extern void take_new_event(Fold *fold, Row *event);

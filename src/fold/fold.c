@@ -13,6 +13,7 @@
 
 #include "fold/events.h"
 #include "fold/fold.h"
+#include "fold/patch.h"
 #include "fold/resume.h"
 #include "fold/step.h"
 #include "fold/ties.h"
@@ -33,6 +34,7 @@ fold_begin(const FoldPlan *plan, const RowType *type, RowCallback callback, void
 		AllocSetContextCreate(CurrentMemoryContext, "zipper fold scope", ALLOCSET_DEFAULT_SIZES);
 	fold->step.origins = palloc(all_fields(&plan->layout) * sizeof(Origin));
 	fold->carried.fields = palloc0(all_fields(&plan->layout) * sizeof(bool));
+	fold->patch = patch_create(plan);
 	return fold;
 }
 

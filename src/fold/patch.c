@@ -6,40 +6,73 @@
 
 #include "fold/patch.h"
 
-static inline bool
-is_partial_update(const Fold *fold, const Row *event)
+static void
+read_columns_set(Patch *patch, const FoldPlan *plan, const char *bits, int length)
 {
-	return event != NULL && !(event->flags & ENTRY_DELETES) &&
-		   has_column(fold->type, event, AT_COLUMNS_SET);
+	const Layout *layout = &plan->layout;
+
+	resetStringInfo(&patch->columns_set);
+	appendBinaryStringInfo(&patch->columns_set, bits, length);
+	for (int field = 0; field < all_fields(layout); field++)
+	{
+		int bit = plan->column_bits[field];
+
+		patch->sets[field] =
+			field < layout->key || (bit >= 0 && bit < length * BITS_PER_BYTE &&
+									(bits[bit / BITS_PER_BYTE] & 1 << bit % BITS_PER_BYTE) != 0);
+	}
+	patch->sets_all = memchr(patch->sets, false, compared_fields(layout)) == NULL;
 }
 
-bool
-sets_field(const Fold *fold, const Row *event, int field)
+Patch *
+patch_create(const FoldPlan *plan)
 {
-	const Layout *layout = fold->type->layout;
-	int bit = fold->plan->column_bits[field];
-	bytea *bits;
+	Patch *patch = palloc(sizeof(Patch));
 
-	if (field < layout->key || !is_partial_update(fold, event))
-		return true;
-	bits = DatumGetByteaPP(event->values[fixed_column(layout, AT_COLUMNS_SET)]);
-	return bit >= 0 && bit < (int) VARSIZE_ANY_EXHDR(bits) * BITS_PER_BYTE &&
-		   (VARDATA_ANY(bits)[bit / BITS_PER_BYTE] & 1 << bit % BITS_PER_BYTE) != 0;
+	initStringInfo(&patch->columns_set);
+	patch->sets = palloc(all_fields(&plan->layout) * sizeof(bool));
+	read_columns_set(patch, plan, "", 0);
+	return patch;
+}
+
+/* NULL unless the event is a partial update.  The next call overwrites the result. */
+const Patch *
+patch_of(const Fold *fold, const Row *event)
+{
+	Patch *patch = fold->patch;
+	bytea *bits;
+	int length;
+
+	if (event == NULL || (event->flags & ENTRY_DELETES) ||
+		!has_column(fold->type, event, AT_COLUMNS_SET))
+		return NULL;
+	bits = DatumGetByteaPP(event->values[fixed_column(fold->type->layout, AT_COLUMNS_SET)]);
+	length = (int) VARSIZE_ANY_EXHDR(bits);
+	if (length != patch->columns_set.len ||
+		memcmp(VARDATA_ANY(bits), patch->columns_set.data, length) != 0)
+		read_columns_set(patch, fold->plan, VARDATA_ANY(bits), length);
+	return patch;
 }
 
 bool
 sets_every_field(const Fold *fold, const Row *event)
 {
-	const Layout *layout = fold->type->layout;
+	const Patch *patch = patch_of(fold, event);
 
-	if (!is_partial_update(fold, event))
-		return true;
-	for (int field = layout->key; field < compared_fields(layout); field++)
-	{
-		if (!sets_field(fold, event, field))
-			return false;
-	}
-	return true;
+	return patch == NULL || patch->sets_all;
+}
+
+/* Of those that are compared */
+bool
+set_same_fields(const Fold *fold, const Row *left, const Row *right)
+{
+	Size size = compared_fields(fold->type->layout) * sizeof(bool);
+	const bool *left_sets;
+
+	if (sets_every_field(fold, left) || sets_every_field(fold, right))
+		return sets_every_field(fold, left) && sets_every_field(fold, right);
+	left_sets = memcpy(palloc(size), patch_of(fold, left)->sets, size);
+	return memcmp(left_sets, patch_of(fold, right)->sets, size) == 0;
 }
 
 Row *
@@ -69,13 +102,8 @@ mixed_state(const Fold *fold, const bool *is_chosen, const Row *chosen, const Ro
 Row *
 state_after(const Fold *fold, const Row *before, const Row *event, Row *values)
 {
-	int fields = all_fields(fold->type->layout);
-	bool *is_set;
+	const Patch *patch = patch_of(fold, event);
 
-	if (values == NULL || !is_partial_update(fold, event))
-		return values;
-	is_set = palloc(fields * sizeof(bool));
-	for (int field = 0; field < fields; field++)
-		is_set[field] = sets_field(fold, event, field);
-	return mixed_state(fold, is_set, values, before);
+	return values == NULL || patch == NULL ? values
+										   : mixed_state(fold, patch->sets, values, before);
 }

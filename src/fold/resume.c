@@ -14,11 +14,12 @@ static void
 mark_fields(Fold *fold, const Row *event, bool is_carried)
 {
 	Carried *carried = &fold->carried;
+	const Patch *patch = patch_of(fold, event);
 
 	carried->has_any = false;
 	for (int field = 0; field < all_fields(fold->type->layout); field++)
 	{
-		if (sets_field(fold, event, field))
+		if (sets_field(patch, field))
 			carried->fields[field] = is_carried;
 		carried->has_any |= carried->fields[field];
 	}

@@ -8,6 +8,9 @@
 #ifndef ZIPPER_FOLD_STATE_H
 #define ZIPPER_FOLD_STATE_H
 
+#include "lib/stringinfo.h"
+#include "utils/hsearch.h"
+
 #include "fold/marks.h"
 #include "fold/reconcile.h"
 
@@ -41,13 +44,6 @@ typedef struct SnapshotRows
 	bool is_rejected; /* were those with the greatest order rejected? */
 } SnapshotRows;
 
-/* An event that a correction or a snapshot has overruled, and that lacks some of the order */
-typedef struct Overruled
-{
-	TimestampTz exact;
-	int64 hash;
-} Overruled;
-
 typedef struct Step
 {
 	bool is_open;
@@ -62,7 +58,7 @@ typedef struct Step
 	bool had_event;
 	int64 fixed_sequence;	  /* of the correction or adoption that fixed it, or 0 */
 	int64 corrected_sequence; /* the same, leaving out a correction that only ends here */
-	List *overruled;		  /* of Overruled */
+	HTAB *overruled;		  /* see repeats.c; NULL if there are none */
 	Row *skipped;			  /* the entry which says that the mark's snapshot skipped the key */
 
 	/* What this call brings */
@@ -117,6 +113,14 @@ typedef struct Carried
 	List *corrections; /* the sequences of those that have begun since, and not ended */
 } Carried;
 
+/* The fields that the last partial update set.  The next often sets the same. */
+typedef struct Patch
+{
+	StringInfoData columns_set;
+	bool *sets;
+	bool sets_all; /* of those that are compared */
+} Patch;
+
 typedef struct Fold
 {
 	const FoldPlan *plan;
@@ -134,6 +138,7 @@ typedef struct Fold
 
 	Key key;
 	Carried carried;
+	Patch *patch;
 	Step step;
 	Ties ties;
 } Fold;

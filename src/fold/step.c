@@ -49,10 +49,11 @@ static void
 set_state(Fold *fold, const Row *event, Row *values, Origin origin)
 {
 	Step *step = &fold->step;
+	const Patch *patch = values ? patch_of(fold, event) : NULL;
 
 	for (int field = 0; field < all_fields(fold->type->layout); field++)
 	{
-		if (event == NULL || values == NULL || sets_field(fold, event, field))
+		if (sets_field(patch, field))
 			step->origins[field] = origin;
 	}
 	hold(&step->state, state_after(fold, step->state, event, values));
@@ -78,6 +79,7 @@ void
 withdraw_stored(Fold *fold, const Row *event)
 {
 	Step *step = &fold->step;
+	const Patch *patch = patch_of(fold, event);
 	bool lost_version = (event->flags & ENTRY_DELETES) && !step->takes_snapshot &&
 						(fold->plan->purges ||
 						 (step->time == fold->plan->pruned_before && fold->key.state == NULL));
@@ -85,7 +87,7 @@ withdraw_stored(Fold *fold, const Row *event)
 	step->had_statement = step->has_news = true;
 	for (int field = 0; field < all_fields(fold->type->layout); field++)
 	{
-		if (sets_field(fold, event, field) && (step->origins[field] == FROM_STORED || lost_version))
+		if (sets_field(patch, field) && (step->origins[field] == FROM_STORED || lost_version))
 			step->origins[field] = FROM_NOWHERE;
 	}
 }
@@ -379,7 +381,8 @@ close_step(Fold *fold)
 	hold(&step->state, NULL);
 	hold(&step->without_news, NULL);
 	hold(&step->skipped, NULL);
-	list_free_deep(step->overruled);
+	if (step->overruled != NULL)
+		hash_destroy(step->overruled);
 	hold(&step->tie, NULL);
 	step->is_open = false;
 }

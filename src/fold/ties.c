@@ -8,6 +8,7 @@
 
 #include "fold/events.h"
 #include "fold/patch.h"
+#include "fold/repeats.h"
 #include "fold/step.h"
 #include "fold/ties.h"
 
@@ -49,12 +50,7 @@ rows_agree(const Fold *fold, const Row *left, const Row *right)
 
 	if ((left->flags | right->flags) & ENTRY_DELETES)
 		return (left->flags & right->flags & ENTRY_DELETES) != 0;
-	for (int field = 0; field < fields; field++)
-	{
-		if (sets_field(fold, left, field) != sets_field(fold, right, field))
-			return false;
-	}
-	return same_fields(fold->type, left, right, 0, fields);
+	return set_same_fields(fold, left, right) && same_fields(fold->type, left, right, 0, fields);
 }
 
 static void

@@ -1,0 +1,18 @@
+/*
+ * repeats.h
+ *		Knows an event that comes again by the hash of its values.
+ */
+#ifndef ZIPPER_FOLD_REPEATS_H
+#define ZIPPER_FOLD_REPEATS_H
+
+#include "fold/state.h"
+
+extern int64 hash_event(const Fold *fold, const Row *event);
+
+extern bool repeats_entry(const Fold *fold, const Row *entry, bool is_overruled);
+
+/* For the step's events that tie with no entry */
+extern void note_overruled(Fold *fold, const Row *entry);
+extern bool repeats_overruled(const Fold *fold, const Row *event);
+
+#endif
