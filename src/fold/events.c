@@ -171,6 +171,34 @@ apply_without_news(Fold *fold, const Row *entry)
 	hold(&fold->step.without_news, state);
 }
 
+/*
+ * Does the entry's event come again, at a time for which the key has no version, though nothing but
+ * a later event of the step can have taken that away?
+ */
+static bool
+repeats_without_version(const Fold *fold, const Row *entry)
+{
+	const FoldPlan *plan = fold->plan;
+	const Step *step = &fold->step;
+
+	return fold->reconciler.stored == NULL && fold->ties.is_repeat &&
+		   !(entry->flags & ENTRY_DELETES) && !step->had_other_order && step->fixed_sequence == 0 &&
+		   step->mark->plain_delta.sequence == 0 && !plan->purges &&
+		   step->time > plan->adopted_through && step->time >= plan->pruned_before;
+}
+
+static void
+apply_entry(Fold *fold, const Row *entry)
+{
+	if (repeats_without_version(fold, entry))
+		apply_again(fold, fold->ties.first);
+	else
+		apply_stored(fold, entry);
+	carry_stored(fold, entry);
+	if (sets_every_field(fold, entry))
+		outdo_new_events(&fold->step);
+}
+
 void
 take_remembered_event(Fold *fold, Row *entry)
 {
@@ -178,6 +206,7 @@ take_remembered_event(Fold *fold, Row *entry)
 	bool counts = counted && !event_is_replaced(fold, entry);
 
 	fold->step.is_explained = fold->step.had_event = true;
+	fold->step.had_other_order |= (entry->flags & ENTRY_HAS_OTHER_ORDER) != 0;
 	if (is_overruled(fold, entry))
 		note_overruled(fold, entry);
 	if (is_corrected(fold, entry))
@@ -192,16 +221,14 @@ take_remembered_event(Fold *fold, Row *entry)
 		note_order(fold, entry);
 
 	if (counted)
-		apply_without_news(fold, entry);
-	if (counts)
 	{
-		apply_stored(fold, entry);
-		carry_stored(fold, entry);
+		apply_without_news(fold, entry);
+		fold->step.restores = false;
 	}
+	if (counts)
+		apply_entry(fold, entry);
 	else if (counted)
 		withdraw_stored(fold, entry);
-	if (counts && sets_every_field(fold, entry))
-		outdo_new_events(&fold->step);
 }
 
 static void

@@ -56,6 +56,7 @@ typedef struct Step
 	bool is_explained; /* a load or an entry accounts for such a bound */
 	bool had_statement;
 	bool had_event;
+	bool had_other_order;	  /* some event did, so which came last is not known */
 	int64 fixed_sequence;	  /* of the correction or adoption that fixed it, or 0 */
 	int64 corrected_sequence; /* the same, leaving out a correction that only ends here */
 	HTAB *overruled;		  /* see repeats.c; NULL if there are none */
@@ -67,6 +68,7 @@ typedef struct Step
 	bool takes_snapshot;
 	bool is_spoken_of;
 	bool has_news;
+	bool restores;		  /* a repeat has brought the values of a version that is gone */
 	bool is_only_checked; /* its rows may have come in a plain delta, and must change nothing */
 	Row *tie;			  /* differing rows that nothing has outdone so far */
 	int64 tie_count;

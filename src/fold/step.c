@@ -74,6 +74,14 @@ apply_stored(Fold *fold, const Row *event)
 		set_state(fold, event, stored_state(&fold->reconciler), FROM_STORED);
 }
 
+/* A repeated event has the values that the history lacks. */
+void
+apply_again(Fold *fold, Row *event)
+{
+	fold->step.had_statement = fold->step.restores = true;
+	set_state(fold, event, event, FROM_ELSEWHERE);
+}
+
 /* The event no longer counts, so the values that it replaced are needed again, and are gone. */
 void
 withdraw_stored(Fold *fold, const Row *event)
@@ -344,6 +352,24 @@ check_news(Fold *fold)
 		refuse_step(fold, step->is_only_checked ? REFUSE_GAINED_ROWS : REFUSE_ADOPTED_VERSION, 0);
 }
 
+/* No later event of the step has deleted the key, so its version was deleted by hand. */
+static void
+restore_version(Fold *fold)
+{
+	Step *step = &fold->step;
+	Obstacle obstacle = obstacle_to_statement(
+		fold->marks, &(Load){step->time, step->time, NEW_SEQUENCE, LOAD_EVENTS});
+
+	if (obstacle.exists)
+		refuse_step(fold, obstacle.refusal, obstacle.time);
+	if (!step->has_news)
+	{
+		step->event_counts[OUTCOME_UNCHANGED]--;
+		step->event_counts[outcome_of_change(fold, fold->key.state, step->state)]++;
+	}
+	step->has_news = true;
+}
+
 void
 close_step(Fold *fold)
 {
@@ -353,6 +379,8 @@ close_step(Fold *fold)
 	begin_statements(fold);
 	if (step->tie != NULL)
 		emit_refusal(fold->emitter, REFUSE_DUPLICATES, step->tie, 0, step->tie_count);
+	if (step->restores && step->state != NULL)
+		restore_version(fold);
 
 	if (key->correction != NULL)
 	{

@@ -14,6 +14,7 @@ extern void close_step(Fold *fold);
 
 /* These take an event, or NULL for a statement that sets every field. */
 extern void apply_stored(Fold *fold, const Row *event);
+extern void apply_again(Fold *fold, Row *event);
 extern void withdraw_stored(Fold *fold, const Row *event);
 extern void apply_new(Fold *fold, Row *event);
 

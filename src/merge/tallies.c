@@ -143,6 +143,7 @@ is_worth_logging(const Merge *merge, const Batch *batch, const LoadTally *total)
 		return has_changes(&total->counts);
 	return total->latest.instant != BEGINNING_OF_TIME &&
 		   (!merge->request->is_backfill || total->outcomes[OUTCOME_REMEMBERED] > 0 ||
+			has_changes(&total->counts) ||
 			total->latest.instant >= merge->history->log->latest.time);
 }
 
