@@ -192,4 +192,127 @@ SELECT * FROM zipper_rollback('history', jan(4));  -- 1 1
 SELECT counts FROM load(6, '1:b', $$mode => 'snapshot'$$);
 SELECT * FROM zipper_rollback('history', jan(4));  -- 1 1
 
+-- Nor if it came late, and ends at a correction that had counted nothing.
+CALL new_history();
+CREATE TABLE absent AS SELECT 2 AS id, NULL::text AS v, text 'D' AS op;
+SELECT zipper_correct('history', 'absent', jan(2), op_column => 'op');
+SELECT counts FROM load(5, '1:b');
+SELECT chains FROM load(1, '1:a 2:x', 'allow_past => true');  -- 1:a[1,5) 1:b[5,∞) 2:x[1,2)
+SELECT * FROM zipper_rollback('history', jan(3));  -- 1 1
+
+-- A backfill of scopes logs no count for its days, but their changes add up to one.
+CREATE TABLE shops (shop text, id integer, v text, dt date);
+CREATE PROCEDURE two_shops() LANGUAGE plpgsql AS $$
+BEGIN
+    DROP TABLE IF EXISTS history CASCADE;
+    PERFORM zipper_create('history', 'shops', key => 'shop, id', scope_columns => 'shop', date_column => 'dt');
+    DELETE FROM shops;
+    INSERT INTO shops SELECT 'east', id, chr(96 + day * (id % 2) + id), jan(day)
+    FROM generate_series(1, 2) id, unnest('{1, 3, 5}'::integer[]) day;
+    CALL zipper_backfill('history', 'shops');
+    UPDATE shops SET shop = 'west', id = id + 2;
+    CALL zipper_backfill('history', 'shops');
+END $$;
+CALL two_shops();
+SELECT chains();
+DELETE FROM history WHERE id = 3 AND start_date = jan(3);
+SELECT refused($$SELECT zipper_rollback('history', jan(4))$$);  -- 4 and 3
+SELECT * FROM zipper_rollback('history', jan(2));  -- 3 2, as that version is not needed
+
+-- A late snapshot that lacks a key excuses it only until the scope's next one.
+CALL two_shops();
+DELETE FROM shops WHERE id = 4 OR dt > jan(1);
+UPDATE shops SET dt = jan(2);
+SELECT * FROM zipper_merge('history', 'shops', jan(2), allow_past => true, max_delete_ratio => 1);  -- 0 0 1 1
+DELETE FROM history WHERE id = 1 AND start_date = jan(3);
+SELECT refused($$SELECT zipper_rollback('history', jan(3))$$);  -- 4 and 3
+
+-- Pruning does not hide the loss.
+SELECT zipper_prune('history', jan(3));
+SELECT refused_code($$SELECT zipper_rollback('history', jan(3))$$);
+
+-- Nor do the keys that a feed adds and deletes make up for one of a snapshot.
+CALL new_history();
+SELECT counts FROM load(1, '1:a 2:x 3:p');
+DELETE FROM feed;
+INSERT INTO feed VALUES (4, 'n', jan(2), 'I'), (1, 'b', jan(4), 'U'), (2, NULL, jan(5), 'D');
+SELECT zipper_apply('history', 'feed', 'dt', op_column => 'op');  -- (1,1,1,0)
+DELETE FROM history WHERE v = 'a';
+SELECT refused($$SELECT zipper_rollback('history', jan(3))$$);  -- 3 and 2
+
+-- Deleting the keys that the last load added leaves what it said of the others.
+ALTER TABLE feed DROP COLUMN op;
+CREATE PROCEDURE add_key_2() LANGUAGE plpgsql AS $$
+BEGIN
+    CALL new_history();
+    DELETE FROM feed;
+    INSERT INTO feed VALUES (1, 'a', jan(1)), (3, 'p', jan(1));
+    PERFORM apply_feed();
+    CALL copy_history();
+    DELETE FROM feed;
+    INSERT INTO feed VALUES (1, 'a', jan(5)), (2, 'x', jan(5));
+    PERFORM zipper_apply('history', 'feed', 'dt', consume => true);
+    INSERT INTO feed VALUES (1, 'b', jan(3)), (2, 'x', jan(5));
+END $$;
+CALL add_key_2();
+DELETE FROM history WHERE id = 2;
+SELECT next_call();  -- 1d 5d
+SELECT apply_feed(), chains();  -- 1:a[1,3) 1:b[3,5) 1:a[5,∞) 2:x[5,∞) 3:p[1,∞)
+CALL add_key_2();
+DELETE FROM history WHERE id > 1;
+SELECT apply_feed(), chains();  -- the same without key 3
+CALL add_key_2();
+CALL put_back();
+SELECT apply_feed(), chains();  -- the same with it
+
+-- So does a snapshot, and a backfill brings the key back.
+CALL new_history();
+SELECT counts FROM load(1, '1:a');
+CALL copy_history();
+SELECT counts FROM load(2, '1:a 2:x');
+SELECT counts FROM load(3, '1:a 2:x');
+DELETE FROM history WHERE id = 2;
+SELECT next_call();  -- 1 2 3
+DELETE FROM days WHERE id = 3 OR dt = jan(4) OR (id, dt) = (2, jan(1));
+UPDATE days SET v = 'a' WHERE id = 1;
+CALL zipper_backfill('history', 'days', 'dt');
+SELECT chains();  -- 1:a[1,∞) 2:x[2,∞)
+
+-- A copy from before a rerun that changed only values, whether it is inserted or assigned.
+CREATE PROCEDURE rerun_in_place() LANGUAGE plpgsql AS $$
+BEGIN
+    CALL new_history();
+    PERFORM load(1, '1:old 2:x');
+    CALL copy_history();
+    PERFORM load(1, '1:a 2:x'), load(2, '1:a 2:x'), load(3, '1:a 2:x');
+END $$;
+INSERT INTO days VALUES (2, 'x', jan(1));
+CALL rerun_in_place();
+VACUUM FULL history;
+SELECT next_call();  -- 1 1 2 3
+ALTER TABLE history ALTER id TYPE bigint;
+SELECT next_call();  -- 1 1 2 3
+CALL put_back();
+SELECT next_call();  -- 1
+CALL zipper_backfill('history', 'days', 'dt');
+SELECT chains();  -- 1:a[1,∞) 2:x[1,∞)
+CALL rerun_in_place();
+UPDATE history h SET v = s.v FROM saved s WHERE h.id = s.id AND h.v <> s.v;
+SELECT next_call();  -- 1
+
+-- Events stay in the ledger, since the copy may be of the present, but count when they come again.
+CALL new_history();
+DELETE FROM feed;
+INSERT INTO feed VALUES (1, 'old', jan(1)), (2, 'x', jan(1));
+SELECT apply_feed();
+CALL copy_history();
+DELETE FROM feed;
+INSERT INTO feed VALUES (1, 'a', jan(1)), (2, 'x', jan(5));
+SELECT apply_feed();  -- (1,0,0,1)
+CALL put_back();
+SELECT next_call();  -- 1d 5d
+UPDATE feed SET v = 'y', dt = jan(3) WHERE id = 2;
+CALL zipper_backfill('history', 'feed', 'dt', mode => 'delta');
+SELECT chains();  -- 1:a[1,∞) 2:x[1,3) 2:y[3,5) 2:x[5,∞)
+
 \i test/regress/end.sql

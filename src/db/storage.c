@@ -19,6 +19,8 @@
 #include "db/sqltext.h"
 #include "db/storage.h"
 
+#define MOST_LISTED_ROWS 200000
+
 /* Copies of the pg_index tuples of a table that the caller has locked */
 List *
 index_tuples(Oid relid)
@@ -238,6 +240,41 @@ has_rows(const Table *table, const char *condition)
 							  SLOT(table, table->sql), SLOT(condition, condition));
 
 	return !lacks_partitions(table) && query_first_row(select, NULL) != NULL;
+}
+
+static void
+list_address(TupleTableSlot *row, void *list)
+{
+	ItemPointer address = (ItemPointer) DatumGetPointer(row->tts_values[0]);
+
+	appendStringInfo(list, ",\"(%u,%u)\"", ItemPointerGetBlockNumber(address),
+					 ItemPointerGetOffsetNumber(address));
+}
+
+/*
+ * Finds the rows "h" that meet the condition, so that several statements can reach them for the
+ * price of one scan.  The result only narrows a statement that has the condition too.
+ */
+RowList
+list_rows(const Table *table, const char *condition)
+{
+	StringInfoData list;
+	char *select;
+
+	/* An address is unique only within a partition or segment. */
+	if (ON_GREENPLUM || table->has_children || table->kind != RELKIND_RELATION)
+		return ANY_ROWS;
+	select = sql_format("SELECT h.ctid FROM {table} h WHERE {condition} LIMIT {limit}",
+						SLOT(table, table->sql), SLOT(condition, condition),
+						SLOT(limit, sql_integer(MOST_LISTED_ROWS + 1)));
+	initStringInfo(&list);
+	if (query_execute(query_plan(select, NULL, PLAN_FREELY), select, NULL, list_address, &list) >
+		MOST_LISTED_ROWS)
+		return ANY_ROWS;
+	return (RowList){sql_format("h.ctid = ANY ({addresses})",
+								SLOT(addresses, psprintf("'{%s}'::pg_catalog.tid[]",
+														 list.data + Min(list.len, 1)))),
+					 PLAN_BY_ADDRESS};
 }
 
 static bool

@@ -5,9 +5,17 @@
 #ifndef ZIPPER_STORAGE_H
 #define ZIPPER_STORAGE_H
 
-#include "utils/queryenvironment.h"
-
+#include "db/query.h"
 #include "db/relation.h"
+
+/* A condition on the rows "h", and how a statement that has it must be planned */
+typedef struct RowList
+{
+	const char *is_listed;
+	PlanStyle style;
+} RowList;
+
+#define ANY_ROWS ((RowList){"true", PLAN_FREELY})
 
 extern List *index_tuples(Oid relid);
 extern List *primary_key_columns(const Table *table);
@@ -18,6 +26,7 @@ extern int64 storage_stamp(Oid relid);
 extern void require_storage_unchanged(List *relids);
 extern bool lacks_partitions(const Table *table);
 extern bool has_rows(const Table *table, const char *condition);
+extern RowList list_rows(const Table *table, const char *condition);
 extern bool has_before_row_triggers(const Table *table);
 extern void require_no_rows_skipped(const Table *table, const char *rows, QueryEnvironment *stages);
 

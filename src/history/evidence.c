@@ -10,6 +10,7 @@
 #include "postgres.h"
 
 #include "access/transam.h"
+#include "catalog/pg_inherits.h"
 #include "catalog/pg_type.h"
 #include "storage/itemptr.h"
 
@@ -27,77 +28,12 @@ typedef struct Sampled
 	const char *until;
 } Sampled;
 
-typedef struct Tallying
-{
-	Tally tally;
-	TimestampTz planned_from;
-} Tallying;
-
-static TimestampTz
-planned_from(const History *history)
-{
-	return next_grain(&history->period.clock, history->log->latest.time);
-}
-
-static TimestampTz
-last_bound_before(TimestampTz start, TimestampTz until, TimestampTz limit)
-{
-	if (until < limit)
-		return until;
-	return start < limit ? start : BEGINNING_OF_TIME;
-}
-
 TimestampTz
 sample_bound(const History *history, const Sample *sample)
 {
 	if (sample->relid == InvalidOid)
 		return BEGINNING_OF_TIME;
 	return last_bound_before(sample->start, sample->until, planned_from(history));
-}
-
-/* An unreadable bound counts as the earliest. */
-static TimestampTz
-bound_at(const TupleTableSlot *row, int column)
-{
-	return row->tts_isnull[column] ? BEGINNING_OF_TIME
-								   : DatumGetTimestampTz(row->tts_values[column]);
-}
-
-static void
-tally_period(TupleTableSlot *row, void *state)
-{
-	Tallying *tallying = state;
-	Tally *tally = &tallying->tally;
-	TimestampTz start = bound_at(row, 0);
-	TimestampTz until = bound_at(row, 1);
-	int64 versions = DatumGetInt64(row->tts_values[3]);
-
-	tally->versions += versions;
-	if (until == END_OF_TIME && !DatumGetBool(row->tts_values[2]))
-		tally->open_keys += versions;
-	tally->digest += period_hash(start, until) * (uint64) versions;
-	tally->latest_bound =
-		Max(tally->latest_bound, last_bound_before(start, until, tallying->planned_from));
-}
-
-Tally
-tally_versions(const History *history, const char *condition)
-{
-	const Period *period = &history->period;
-	Tallying tallying = {{.latest_bound = BEGINNING_OF_TIME}, planned_from(history)};
-	/* At finer grains few versions share a period, and grouping would only cost. */
-	bool groups = period->clock.grain == GRAIN_DAY;
-
-	query_each_row(sql_format("SELECT {start}, {until}, ({is_tombstone}) IS TRUE, {versions}"
-							  " FROM {history} h WHERE {condition} {grouping}",
-							  SLOT(start, sql_version_start(period, "h")),
-							  SLOT(until, sql_version_until(period, "h")),
-							  SLOT(is_tombstone, sql_is_tombstone(history, "h")),
-							  SLOT(versions, groups ? "pg_catalog.count(*)" : "1::bigint"),
-							  SLOT(history, history->table->sql), SLOT(condition, condition),
-							  SLOT(grouping, groups ? "GROUP BY 1, 2, 3" : "")),
-				   NULL, tally_period, &tallying);
-	return tallying.tally;
 }
 
 /*
@@ -252,8 +188,40 @@ was_refilled(const History *history)
 		   TransactionIdFollows((TransactionId) first.xmin, (TransactionId) written->xmin);
 }
 
+/* Whether the rows are those that the transaction wrote, or a change of a column's type since */
+static bool
+has_rows_from(const History *history, const Sample *written)
+{
+	return has_rows(
+		history->table,
+		sql_format(
+			"{is_beside} AND (h.xmin = {xmin} OR h.xmin = ANY (ARRAY("
+			"SELECT xmin FROM pg_catalog.pg_attribute WHERE attrelid = {relid}::pg_catalog.oid)))",
+			SLOT(is_beside, sql_is_beside(written)),
+			SLOT(xmin, sql_constant(sql_integer(written->xmin), XIDOID)),
+			SLOT(relid, sql_integer(written->relid))));
+}
+
+/*
+ * An UPDATE from a copy may leave most rows alone, but not the one that zipper wrote last.  A table
+ * that came from a dump has another OID, and is trusted.
+ */
+bool
+was_overwritten(const History *history)
+{
+	const Evidence *evidence = &history->log->evidence;
+	const Sample *written = &evidence->samples[SAMPLE_LAST_WRITTEN];
+	Oid relid = history->table->relid;
+
+	if (!list_member_oid(find_all_inheritors(relid, NoLock, NULL), (Oid) written->relid))
+		return false;
+	if (evidence->storage_stamp == storage_stamp(relid))
+		return !version_is_there(history, written);
+	return written->xmin == InvalidTransactionId || !has_rows_from(history, written);
+}
+
 /* Leaves out skipped keys, whose entries a later snapshot removes without adding any. */
-int64
+static int64
 last_ledger_sequence(const History *history)
 {
 	Table *ledger = find_ledger(history);
@@ -269,6 +237,19 @@ last_ledger_sequence(const History *history)
 		NULL);
 	end_ledger_access();
 	return sequence;
+}
+
+void
+require_ledger_through(const History *history, int64 sequence)
+{
+	if (last_ledger_sequence(history) < sequence)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			 errmsg("the ledger of history \"%s\" lacks events that the history has",
+					history->table->name),
+			 errhint(
+				 "Restore both from the same moment, or call zipper_unregister and zipper_register to adopt the rows as they are.")));
 }
 
 static bool
@@ -336,7 +317,7 @@ record_baseline(const History *history)
 
 	take_totals_of(history, &tally);
 	renew_evidence(history, tally.latest_bound);
-	log_baseline(history->log, 0);
+	log_baseline(history->log);
 }
 
 static bool

@@ -4,8 +4,6 @@
  */
 #include "postgres.h"
 
-#include "utils/hsearch.h"
-
 #include "db/sqltext.h"
 #include "history/evidence.h"
 #include "history/forget.h"
@@ -20,13 +18,6 @@ typedef struct NumberList
 	int capacity;
 } NumberList;
 
-/* Identifies a batch in the ledger, where all times of one call have the same sequence */
-typedef struct CallTime
-{
-	int64 sequence;
-	TimestampTz time;
-} CallTime;
-
 typedef struct BatchTriage
 {
 	pg_tz *zone;
@@ -35,11 +26,10 @@ typedef struct BatchTriage
 	/* For one scope: the later times at which it has statements, and those of the others */
 	bool is_scoped;
 	Numbers times;
-	HTAB *other_loads; /* of CallTimes */
+	HTAB *other_loads;
 
 	NumberList voids;
 	Load latest_batch;
-	int64 deleted; /* by voided feeds, whose earlier events may stay */
 } BatchTriage;
 
 static NumberList
@@ -68,34 +58,24 @@ collect_number(TupleTableSlot *row, void *list)
 }
 
 static void
-collect_call_time(TupleTableSlot *row, void *set)
-{
-	CallTime key = {DatumGetInt64(row->tts_values[0]), DatumGetTimestampTz(row->tts_values[1])};
-
-	hash_search(set, &key, HASH_ENTER, NULL);
-}
-
-static void
 read_scope_times(BatchTriage *triage, const History *history, const Table *ledger, Jsonb *scope)
 {
-	HASHCTL options = {
-		.keysize = sizeof(CallTime), .entrysize = sizeof(CallTime), .hcxt = CurrentMemoryContext};
-	char *later = sql_format("{ledger} l WHERE l.time > {last}", SLOT(ledger, ledger->sql),
-							 SLOT(last, sql_instant(triage->last)));
+	char *is_later = sql_format("l.time > {last}", SLOT(last, sql_instant(triage->last)));
 	char *in_scope = sql_entry_in_scope(history, ledger, scope);
 	NumberList times = begin_numbers();
 
-	triage->other_loads =
-		hash_create("zipper batches", 64, &options, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
 	begin_ledger_access(history);
-	query_each_row(sql_format("SELECT DISTINCT time FROM {later} AND {in_scope} ORDER BY 1 DESC",
-							  SLOT(later, later), SLOT(in_scope, in_scope)),
+	query_each_row(sql_format("SELECT DISTINCT time FROM {ledger} l WHERE {is_later} AND {in_scope}"
+							  " ORDER BY 1 DESC",
+							  SLOT(ledger, ledger->sql), SLOT(is_later, is_later),
+							  SLOT(in_scope, in_scope)),
 				   NULL, collect_number, &times);
-	query_each_row(sql_format("SELECT DISTINCT sequence, time FROM {later} AND NOT {in_scope}",
-							  SLOT(later, later), SLOT(in_scope, in_scope)),
-				   NULL, collect_call_time, triage->other_loads);
 	end_ledger_access();
 	triage->times = times.numbers;
+	triage->other_loads =
+		batches_of_entries(history, ledger,
+						   sql_format("{is_later} AND NOT {in_scope}", SLOT(is_later, is_later),
+									  SLOT(in_scope, in_scope)));
 }
 
 /* A batch is kept if its call also fed other scopes for its time. */
@@ -105,8 +85,7 @@ is_undone(const BatchTriage *triage, const Entry *batch, TimestampTz time)
 	if (!triage->is_scoped)
 		return time > triage->last;
 	return time > triage->last && has_number(triage->times, time) &&
-		   !hash_search(triage->other_loads, &(CallTime){batch->first_sequence, time}, HASH_FIND,
-						NULL);
+		   !is_among_batches(triage->other_loads, batch, time);
 }
 
 static bool
@@ -126,8 +105,6 @@ triage_batch(const Entry *entry, void *state)
 	}
 	if (triage->is_scoped)
 		add_number(&triage->voids, entry->sequence);
-	if (load.kind == LOAD_EVENTS)
-		triage->deleted += entry->counts.deleted;
 	return true;
 }
 
@@ -201,7 +178,6 @@ forget_statements_after(const History *history, TimestampTz last, Jsonb *scope,
 	}
 	renew_evidence(history, latest_bound);
 
-	missing_keys += triage.deleted;
 	if (scope != NULL)
 		log_scope_rollback(log, triage.voids.numbers, missing_keys);
 	else

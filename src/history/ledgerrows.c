@@ -10,6 +10,13 @@
 #include "model/ledger.h"
 #include "model/scope.h"
 
+/* Identifies a batch in the ledger, where all times of one call have the same sequence */
+typedef struct CallTime
+{
+	int64 sequence;
+	TimestampTz time;
+} CallTime;
+
 TupleTableSlot *
 first_ledger_row(const History *history, const char *select)
 {
@@ -61,16 +68,71 @@ sql_entry_counts_as_load(void)
 		SLOT(load, sql_integer(ENTRY_LOAD)), SLOT(late_keys, sql_integer(LOAD_LATE_KEYS)));
 }
 
-void
-delete_from_ledger(const History *history, const char *condition)
+char *
+sql_is_event(const char *alias, bool deletes)
+{
+	return sql_format("({alias}.kind = {event} AND ({alias}.flags & {mask}) = {flags})",
+					  SLOT(alias, alias), SLOT(event, sql_integer(ENTRY_EVENT)),
+					  SLOT(mask, sql_integer(ENTRY_IS_VOID | ENTRY_DELETES)),
+					  SLOT(flags, sql_integer(deletes ? ENTRY_DELETES : 0)));
+}
+
+/* The statement has the slots "ledger" and "condition". */
+static void
+write_ledger(const History *history, const char *statement, const char *condition)
 {
 	Table *ledger = find_ledger(history);
 
 	if (ledger == NULL || !history->log->writable)
 		return;
 	begin_ledger_access(history);
-	query_write(sql_format("DELETE FROM {ledger} l WHERE {condition}", SLOT(ledger, ledger->sql),
-						   SLOT(condition, condition)),
-				NULL, PLAN_FREELY);
+	query_write(sql_format(statement, SLOT(ledger, ledger->sql), SLOT(condition, condition)), NULL,
+				PLAN_FREELY);
 	end_ledger_access();
+}
+
+void
+delete_from_ledger(const History *history, const char *condition)
+{
+	write_ledger(history, "DELETE FROM {ledger} l WHERE {condition}", condition);
+}
+
+/* The fold takes such a hash for one of other columns, and so applies its event again. */
+void
+forget_values_of_events(const History *history, const char *condition)
+{
+	write_ledger(history, "UPDATE {ledger} l SET hash := -1 WHERE {condition}",
+				 sql_format("{condition} AND ({puts} OR {deletes})", SLOT(condition, condition),
+							SLOT(puts, sql_is_event("l", false)),
+							SLOT(deletes, sql_is_event("l", true))));
+}
+
+static void
+collect_call_time(TupleTableSlot *row, void *set)
+{
+	CallTime key = {DatumGetInt64(row->tts_values[0]), DatumGetTimestampTz(row->tts_values[1])};
+
+	hash_search(set, &key, HASH_ENTER, NULL);
+}
+
+HTAB *
+batches_of_entries(const History *history, const Table *ledger, const char *condition)
+{
+	HASHCTL options = {
+		.keysize = sizeof(CallTime), .entrysize = sizeof(CallTime), .hcxt = CurrentMemoryContext};
+	HTAB *batches =
+		hash_create("zipper batches", 64, &options, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+
+	begin_ledger_access(history);
+	query_each_row(sql_format("SELECT DISTINCT sequence, time FROM {ledger} l WHERE {condition}",
+							  SLOT(ledger, ledger->sql), SLOT(condition, condition)),
+				   NULL, collect_call_time, batches);
+	end_ledger_access();
+	return batches;
+}
+
+bool
+is_among_batches(HTAB *batches, const Entry *batch, TimestampTz time)
+{
+	return hash_search(batches, &(CallTime){batch->first_sequence, time}, HASH_FIND, NULL) != NULL;
 }

@@ -5,6 +5,8 @@
 #ifndef ZIPPER_LEDGERROWS_H
 #define ZIPPER_LEDGERROWS_H
 
+#include "utils/hsearch.h"
+
 #include "model/history.h"
 
 /* Runs a query that reads the ledger.  NULL if it has no row. */
@@ -14,6 +16,9 @@ extern TupleTableSlot *first_ledger_row(const History *history, const char *sele
 extern char *sql_entry_in_scope(const History *history, const Table *ledger, Jsonb *scope);
 extern char *sql_entry_counts_as_load(void);
 
+/* Is the row an event in force that deletes its key, or else one that does not? */
+extern char *sql_is_event(const char *alias, bool deletes);
+
 /* Whether "l" has the key of another of the ledger's rows, or of the version "h" */
 extern char *sql_entries_share_key(const History *history, const Table *ledger, const char *other);
 extern char *sql_entry_is_of_version(const History *history, const Table *ledger);
@@ -21,7 +26,12 @@ extern char *sql_entry_is_of_version(const History *history, const Table *ledger
 /* The names of the ledger's key columns, as a list */
 extern char *sql_entry_key(const History *history, const Table *ledger);
 
-/* Does nothing if there is no ledger, or the call only reads. */
+/* These do nothing if there is no ledger, or the call only reads. */
 extern void delete_from_ledger(const History *history, const char *condition);
+extern void forget_values_of_events(const History *history, const char *condition);
+
+/* The set of the log's batches that have a row "l" which meets the condition */
+extern HTAB *batches_of_entries(const History *history, const Table *ledger, const char *condition);
+extern bool is_among_batches(HTAB *batches, const Entry *batch, TimestampTz time);
 
 #endif

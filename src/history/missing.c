@@ -2,26 +2,71 @@
  * missing.c
  *		Whether versions that a rollback would reopen were deleted by hand.
  *
- * The log counts keys, but for a feed only as of each call's latest event.  The ledger covers the
- * times in between.  "last" is the last instant that the rollback keeps.
+ * The digest tells for certain whether any version was lost, but not which.  For that the rows are
+ * compared with the log's counts at the last kept snapshot or plain delta, and from there on with
+ * the ledger's events.  "last" is the last instant that the rollback keeps.
  */
 #include "postgres.h"
 
 #include "db/sqltext.h"
 #include "history/ledgerrows.h"
 #include "history/missing.h"
-#include "history/planned.h"
+#include "history/tally.h"
 #include "model/ledger.h"
 #include "model/scope.h"
 
-/* The fewest keys that the history should hold at the last instant, according to the log */
+/* How many keys the history should hold at a time, according to the log */
 typedef struct Expectation
 {
 	pg_tz *zone;
 	TimestampTz last;
+	TimestampTz time;
 	Load counted_by;
+	HTAB *outdone; /* see find_outdone_loads */
 	int64 keys;
 } Expectation;
+
+/* Counts the keys that have such a row "l" in the ledger, and no version at the time. */
+static int64
+count_absent_keys(const History *history, const Table *ledger, TimestampTz time, List *conditions)
+{
+	TupleTableSlot *row = first_ledger_row(
+		history,
+		sql_format(
+			"SELECT pg_catalog.count(*) FROM (SELECT DISTINCT {names} FROM {ledger} l"
+			" WHERE {conditions}"
+			" AND NOT EXISTS (SELECT FROM {history} h WHERE {same_key} AND {is_valid})) keys",
+			SLOT(names, sql_entry_key(history, ledger)), SLOT(ledger, ledger->sql),
+			SLOT(conditions, sql_all(conditions)), SLOT(history, history->table->sql),
+			SLOT(same_key, sql_entry_is_of_version(history, ledger)),
+			SLOT(is_valid, sql_valid_at(&history->period, "h", time))));
+
+	return DatumGetInt64(row->tts_values[0]);
+}
+
+/* Whether the load's keys are missing from the ledger, so that only its counts tell of them */
+static bool
+is_only_counted(const Entry *entry)
+{
+	return is_load_entry(entry) && entry->load.kind != LOAD_EVENTS &&
+		   entry->load.kind != LOAD_CORRECTION;
+}
+
+static bool
+find_time_to_count(const Entry *entry, void *state)
+{
+	Expectation *expectation = state;
+
+	if (is_only_counted(entry))
+	{
+		Load load = entry_load(entry, expectation->zone);
+		TimestampTz time = load.kind == LOAD_ADOPTION ? load.exact : load.time;
+
+		if (time <= expectation->last)
+			expectation->time = Max(expectation->time, time);
+	}
+	return true;
+}
 
 static bool
 find_last_count(const Entry *entry, void *state)
@@ -32,7 +77,7 @@ find_last_count(const Entry *entry, void *state)
 	if (!is_load_entry(entry) || entry->keys < 0)
 		return true;
 	load = entry_load(entry, expectation->zone);
-	if (load.time <= expectation->last && counts_as_latest(&load) &&
+	if (load.time <= expectation->time && counts_as_latest(&load) &&
 		is_later_load(&load, &expectation->counted_by))
 	{
 		expectation->counted_by = load;
@@ -41,58 +86,97 @@ find_last_count(const Entry *entry, void *state)
 	return true;
 }
 
-/*
- * Subtracts the keys that may have been deleted between the count and the last instant.  Events and
- * corrections may lie before their entry's time, and an erasure has no time, so all count.
+/* Finds the loads that came late, and that an earlier call's snapshot of their scope ends by then.
  */
+static HTAB *
+find_outdone_loads(const History *history, const Table *ledger, TimestampTz time)
+{
+	List *scope = ledger_columns_for(history, ledger, history->scope);
+
+	return batches_of_entries(
+		history, ledger,
+		sql_format("l.kind = {load} AND EXISTS (SELECT FROM {ledger} n WHERE {same_scope}"
+				   " AND n.kind = {load} AND (n.flags / {factor}) = {snapshot}"
+				   " AND n.time > l.time AND n.time <= {time} AND n.sequence < l.sequence)",
+				   SLOT(load, sql_integer(ENTRY_LOAD)), SLOT(ledger, ledger->sql),
+				   SLOT(same_scope, sql_has_values("n", scope, column_values("l", scope))),
+				   SLOT(factor, sql_integer(KIND_FACTOR)),
+				   SLOT(snapshot, sql_integer(LOAD_SNAPSHOT)), SLOT(time, sql_instant(time))));
+}
+
+/* Does the load change the keys of the time in a way that the last count leaves out? */
 static bool
-subtract_losses(const Entry *entry, void *state)
+adds_to_count(const Expectation *expectation, const Entry *entry)
+{
+	const Load *counted_by = &expectation->counted_by;
+	Load load = entry_load(entry, expectation->zone);
+
+	if (load.time > expectation->time ||
+		(load.sequence <= counted_by->sequence && load.time <= counted_by->time))
+		return false;
+	if (load.kind == LOAD_LATE_KEYS)
+		return load.time == expectation->time;
+	if ((load.flags & LOAD_IS_SCOPED) && expectation->outdone != NULL)
+		return !is_among_batches(expectation->outdone, entry, load.time);
+	return load.time >= counted_by->time;
+}
+
+/* An entry that is no load tells of keys that went whole, and so from every time. */
+static bool
+update_count(const Entry *entry, void *state)
 {
 	Expectation *expectation = state;
-	bool may_follow_count = entry->sequence > expectation->counted_by.sequence;
-	bool may_be_kept = true;
 
-	if (is_load_entry(entry))
-	{
-		Load load = entry_load(entry, expectation->zone);
-
-		may_follow_count |= load.time > expectation->counted_by.time;
-		may_be_kept = load.time <= expectation->last || load.kind == LOAD_EVENTS ||
-					  load.kind == LOAD_CORRECTION;
-	}
-	if (may_follow_count && may_be_kept)
+	if (is_only_counted(entry) && adds_to_count(expectation, entry))
+		expectation->keys += entry->counts.inserted - entry->counts.deleted;
+	else if (!is_load_entry(entry) && entry->sequence > expectation->counted_by.sequence)
 		expectation->keys -= entry->counts.deleted;
 	return true;
 }
 
-static char *
-compare_with_log(const History *history, TimestampTz last, int64 excused_keys)
+/* The keys that an event, a correction or a plan may have taken out of the count */
+static int64
+count_ended_keys(const History *history, const Table *ledger, const Expectation *expectation)
 {
-	Expectation expectation = {history->zone, last, no_load};
-	int64 keys = query_number(sql_format("SELECT pg_catalog.count(*) FROM {history} h"
-										 " WHERE {is_valid} AND NOT {is_tombstone}",
-										 SLOT(history, history->table->sql),
-										 SLOT(is_valid, sql_valid_at(&history->period, "h", last)),
-										 SLOT(is_tombstone, sql_is_tombstone(history, "h"))),
-							  NULL);
+	return count_absent_keys(
+		history, ledger, expectation->time,
+		list_make1(sql_format("(l.kind = {fixed} OR {deletes} AND l.time <= {time}"
+							  " AND (l.time >= {counted_at} OR l.sequence > {counted_by}))",
+							  SLOT(fixed, sql_integer(ENTRY_FIXED)),
+							  SLOT(deletes, sql_is_event("l", true)),
+							  SLOT(time, sql_instant(expectation->time)),
+							  SLOT(counted_at, sql_instant(expectation->counted_by.time)),
+							  SLOT(counted_by, sql_integer(expectation->counted_by.sequence)))));
+}
 
+static char *
+compare_with_log(const History *history, const Table *ledger, TimestampTz last, int64 excused_keys)
+{
+	Expectation expectation = {history->zone, last, history->log->pruned_before, no_load};
+	int64 keys;
+
+	log_walk_back(history->log, find_time_to_count, &expectation);
+	if (expectation.time == BEGINNING_OF_TIME)
+		return NULL;
+	if (ledger != NULL && history->scope != NIL)
+		expectation.outdone = find_outdone_loads(history, ledger, expectation.time);
 	log_walk_back(history->log, find_last_count, &expectation);
-	log_walk_back(history->log, subtract_losses, &expectation);
+	log_walk_back(history->log, update_count, &expectation);
+
+	keys = query_number(
+		sql_format("SELECT pg_catalog.count(*) FROM {history} h"
+				   " WHERE {is_valid} AND NOT {is_tombstone}",
+				   SLOT(history, history->table->sql),
+				   SLOT(is_valid, sql_valid_at(&history->period, "h", expectation.time)),
+				   SLOT(is_tombstone, sql_is_tombstone(history, "h"))),
+		NULL);
+	if (keys + excused_keys < expectation.keys && ledger != NULL)
+		excused_keys += count_ended_keys(history, ledger, &expectation);
 	if (keys + excused_keys >= expectation.keys)
 		return NULL;
 	return psprintf(
 		"Keys that the loads left: %lld.  Keys that have a version for that time: %lld.",
 		(long long) expectation.keys, (long long) keys);
-}
-
-/* Is the ledger's row an event in force that deletes its key, or else one that does not? */
-static char *
-sql_is_event(const char *alias, bool deletes)
-{
-	return sql_format("({alias}.kind = {event} AND ({alias}.flags & {mask}) = {flags})",
-					  SLOT(alias, alias), SLOT(event, sql_integer(ENTRY_EVENT)),
-					  SLOT(mask, sql_integer(ENTRY_IS_VOID | ENTRY_DELETES)),
-					  SLOT(flags, sql_integer(deletes ? ENTRY_DELETES : 0)));
 }
 
 /* What was said before this time may have been deleted by something that names no key. */
@@ -148,24 +232,6 @@ sql_key_goes_on(const History *history, const Table *ledger, TimestampTz last)
 		SLOT(same_key, sql_entries_share_key(history, ledger, "n")));
 }
 
-/* Counts the keys that have such a row "l" in the ledger, and no version at the last instant. */
-static int64
-count_absent_keys(const History *history, const Table *ledger, TimestampTz last, List *conditions)
-{
-	TupleTableSlot *row = first_ledger_row(
-		history,
-		sql_format(
-			"SELECT pg_catalog.count(*) FROM (SELECT DISTINCT {names} FROM {ledger} l"
-			" WHERE {conditions}"
-			" AND NOT EXISTS (SELECT FROM {history} h WHERE {same_key} AND {is_valid})) keys",
-			SLOT(names, sql_entry_key(history, ledger)), SLOT(ledger, ledger->sql),
-			SLOT(conditions, sql_all(conditions)), SLOT(history, history->table->sql),
-			SLOT(same_key, sql_entry_is_of_version(history, ledger)),
-			SLOT(is_valid, sql_valid_at(&history->period, "h", last))));
-
-	return DatumGetInt64(row->tts_values[0]);
-}
-
 static char *
 compare_with_ledger(const History *history, const Table *ledger, TimestampTz last, Jsonb *scope)
 {
@@ -180,6 +246,23 @@ compare_with_ledger(const History *history, const Table *ledger, TimestampTz las
 					(long long) keys);
 }
 
+static bool
+seek_edit(const Entry *entry, void *found)
+{
+	*(bool *) found = entry->event == LOGGED_EDIT;
+	return entry->event != LOGGED_EDIT && entry->event != LOGGED_ADOPTION;
+}
+
+/* Reads the whole table, unless the log already knows. */
+static bool
+was_edited(const History *history)
+{
+	bool is_logged = false;
+
+	log_walk_back(history->log, seek_edit, &is_logged);
+	return is_logged || tally_versions(history, "true").digest != history->log->evidence.digest;
+}
+
 char *
 describe_missing_versions(const History *history, TimestampTz last, Jsonb *scope,
 						  int64 missing_keys)
@@ -189,12 +272,9 @@ describe_missing_versions(const History *history, TimestampTz last, Jsonb *scope
 
 	if (purges_deleted_keys(history))
 		return NULL;
-	/* The log's counts of open keys take no account of when plans start and end them. */
-	if (ledger != NULL)
-		missing_keys +=
-			count_absent_keys(history, ledger, last, list_make1(sql_entry_was_planned(history)));
-	detail = compare_with_log(history, last, missing_keys);
+	detail = compare_with_log(history, ledger, last, missing_keys);
 	if (detail == NULL && ledger != NULL)
 		detail = compare_with_ledger(history, ledger, last, scope);
-	return detail;
+	/* Late statements can make the counts too high, so they alone prove nothing. */
+	return detail != NULL && was_edited(history) ? detail : NULL;
 }

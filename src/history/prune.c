@@ -7,12 +7,15 @@
 #include "catalog/partition.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_inherits.h"
+#include "catalog/pg_type.h"
+#include "utils/array.h"
 #include "utils/lsyscache.h"
 
 #include "db/compat.h"
 #include "db/modify.h"
 #include "db/sqltext.h"
 #include "db/storage.h"
+#include "db/values.h"
 #include "history/evidence.h"
 #include "history/ledgerrows.h"
 #include "history/prune.h"
@@ -20,16 +23,23 @@
 #include "model/ledger.h"
 #include "model/scope.h"
 
-static int64
+static void
 delete_versions(const History *history, const char *condition)
 {
 	char *rows = sql_format("{history} h WHERE {condition}", SLOT(history, history->table->sql),
 							SLOT(condition, condition));
-	uint64 deleted =
-		query_write(sql_format("DELETE FROM {rows}", SLOT(rows, rows)), NULL, PLAN_FREELY);
 
+	query_write(sql_format("DELETE FROM {rows}", SLOT(rows, rows)), NULL, PLAN_FREELY);
 	require_no_rows_skipped(history->table, rows, NULL);
-	return (int64) deleted;
+}
+
+/* Counting what is left instead would hide the versions that were deleted by hand. */
+static void
+subtract_from_totals(const History *history, const Tally *removed)
+{
+	history->log->open_keys -= removed->open_keys;
+	history->log->evidence.digest -= removed->digest;
+	renew_evidence(history, BEGINNING_OF_TIME);
 }
 
 /* The planner knows which partitions can hold a version that lasts; the others hold none. */
@@ -55,25 +65,12 @@ ended_partitions(const History *history, const char *lasts)
 	return ended;
 }
 
-/* From an index if there is one, which after a vacuum does not touch the rows */
-static int64
-count_rows(Oid partition)
-{
-	char *select = sql_format("SELECT pg_catalog.count(*) FROM {partition}",
-							  SLOT(partition, sql_relation(partition)));
-
-	return query_styled_number(select, NULL, PLAN_BY_KEY);
-}
-
 /* Detaching checks the foreign keys that point at the history, which would forbid a plain DROP. */
-static int64
+static void
 drop_partitions(const History *history, List *partitions)
 {
-	int64 versions = 0;
 	ListCell *cell;
 
-	foreach(cell, partitions)
-		versions += count_rows(lfirst_oid(cell));
 	if (partitions != NIL)
 		lock_with_readers(history->table->relid);
 	foreach(cell, partitions)
@@ -81,7 +78,6 @@ drop_partitions(const History *history, List *partitions)
 			sql_format("ALTER TABLE {parent} DETACH PARTITION {partition}; DROP TABLE {partition}",
 					   SLOT(parent, sql_relation(get_partition_parent(lfirst_oid(cell), false))),
 					   SLOT(partition, sql_relation(lfirst_oid(cell)))));
-	return versions;
 }
 
 /* Deletes the entries "l" that meet the condition, except the latest of each key or scope. */
@@ -153,52 +149,65 @@ prune_history(const History *history, Moment before)
 {
 	Log *log = history->log;
 	TimestampTz horizon = Min(cut_time(&history->period.clock, before.instant), log->latest.time);
-	int64 versions;
 	char *lasts;
-	Tally left;
+	char *has_ended;
+	Tally pruned;
 
 	if (horizon <= log->pruned_before)
 		return 0;
 	lasts = sql_lasts_past(&history->period, "h", horizon);
-	versions = drop_partitions(history, ended_partitions(history, lasts));
-	versions += delete_versions(history, sql_format("NOT {lasts}", SLOT(lasts, lasts)));
+	has_ended = sql_format("NOT {lasts}", SLOT(lasts, lasts));
+	pruned = tally_versions(history, has_ended);
+	drop_partitions(history, ended_partitions(history, lasts));
+	delete_versions(history, has_ended);
 	prune_ledger(history, horizon);
 
-	left = tally_versions(history, "true");
-	take_totals_of(history, &left);
-	renew_evidence(history, left.latest_bound);
+	subtract_from_totals(history, &pruned);
 	log_prune(log, horizon);
-	return versions;
+	return pruned.versions;
 }
 
-/* The rows of a VALUES list */
-static List *
-key_rows(const History *history, Jsonb *keys)
+/* A FROM item with a text column for each of the key's.  Arrays parse much faster than VALUES. */
+static char *
+sql_listed_keys(const History *history, Jsonb *keys, bool is_array, int count)
 {
-	bool is_array = JB_ROOT_IS_ARRAY(keys) && !JB_ROOT_IS_SCALAR(keys);
-	List *rows = NIL;
+	int width = list_length(history->key);
+	Datum *texts = palloc((Size) width * count * sizeof(Datum));
+	List *arrays = NIL;
+	List *names = NIL;
 
-	for (uint32 i = 0; i < (is_array ? JB_ROOT_COUNT(keys) : 1); i++)
+	for (int i = 0; i < count; i++)
 	{
 		Jsonb *key =
 			is_array ? JsonbValueToJsonb(getIthJsonbValueFromContainer(&keys->root, i)) : keys;
+		List *values = texts_of_object(history, history->key, key, "key");
 
-		rows = lappend(
-			rows, sql_format("({values})", SLOT(values, sql_list(constants_of_object(
-															history, history->key, key, "key")))));
+		for (int column = 0; column < width; column++)
+			texts[column * count + i] = CStringGetTextDatum(list_nth(values, column));
 	}
-	return rows;
+	for (int column = 0; column < width; column++)
+	{
+		ArrayType *array = construct_array(&texts[column * count], count, TEXTOID, -1, false, 'i');
+		char *text = value_to_text(PointerGetDatum(array), TEXTARRAYOID, history->zone);
+
+		arrays = lappend(arrays, sql_format("pg_catalog.unnest({array})",
+											SLOT(array, sql_constant(text, TEXTARRAYOID))));
+		names = lappend(names, psprintf("key_%d", column + 1));
+	}
+	return sql_format("ROWS FROM ({arrays}) listed ({names})", SLOT(arrays, sql_list(arrays)),
+					  SLOT(names, sql_list(names)));
 }
 
 static char *
-sql_is_listed(const char *alias, List *columns, List *rows)
+sql_is_listed(const char *alias, List *columns, const char *listed)
 {
 	List *values = NIL;
+	ListCell *cell;
 
-	for (int i = 1; i <= list_length(columns); i++)
-		values = lappend(values, psprintf("listed.column%d", i));
-	return sql_format("EXISTS (SELECT FROM (VALUES {rows}) listed WHERE {has_key})",
-					  SLOT(rows, sql_list(rows)),
+	foreach(cell, columns)
+		values = lappend(values, psprintf("listed.key_%d::%s", list_length(values) + 1,
+										  sql_type(((Column *) lfirst(cell))->type, -1)));
+	return sql_format("EXISTS (SELECT FROM {listed} WHERE {has_key})", SLOT(listed, listed),
 					  SLOT(has_key, sql_has_values(alias, columns, values)));
 }
 
@@ -222,23 +231,25 @@ erase_keys(const History *history, Jsonb *keys)
 {
 	Log *log = history->log;
 	Table *ledger = find_ledger(history);
-	List *rows = key_rows(history, keys);
+	bool is_array = JB_ROOT_IS_ARRAY(keys) && !JB_ROOT_IS_SCALAR(keys);
+	int count = is_array ? (int) JB_ROOT_COUNT(keys) : 1;
+	char *listed;
 	char *is_listed;
 	Tally erased;
 
-	if (rows == NIL)
+	if (count == 0)
 		return 0;
+	listed = sql_listed_keys(history, keys, is_array, count);
 	refuse_stray_ledger(history);
-	is_listed = sql_is_listed("h", history->key, rows);
+	is_listed = sql_is_listed("h", history->key, listed);
 	erased = tally_versions(history, is_listed);
 	delete_versions(history, is_listed);
 	if (ledger != NULL)
-		delete_from_ledger(history, sql_is_listed("l", ledger_key_columns(history, ledger), rows));
+		delete_from_ledger(history,
+						   sql_is_listed("l", ledger_key_columns(history, ledger), listed));
 
-	log->open_keys -= erased.open_keys;
-	log->evidence.digest -= erased.digest;
-	renew_evidence(history, BEGINNING_OF_TIME);
-	log_erasure(log, Min(list_length(rows), erased.versions));
+	subtract_from_totals(history, &erased);
+	log_erasure(log, Min(count, erased.versions));
 
 	ereport(NOTICE,
 			(errmsg("a source that still holds an erased key will bring it back into \"%s\"",

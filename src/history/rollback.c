@@ -26,9 +26,18 @@ typedef struct Rollback
 	TimestampTz last;
 	const char *last_text;
 	Jsonb *scope;
-	char *in_scope; /* for the row "h" */
-	char *plans;	/* see sql_first_plans */
+	char *in_scope;	  /* for the row "h" */
+	char *plans;	  /* see sql_first_plans */
+	RowList changing; /* has every version that is removed */
 } Rollback;
+
+typedef struct KeptState
+{
+	pg_tz *zone;
+	TimestampTz last;
+	bool is_known;
+	Totals totals;
+} KeptState;
 
 static char *
 describe_time(const Rollback *rollback, TimestampTz time)
@@ -162,7 +171,7 @@ require_loaded_rows(const Rollback *rollback, int64 missing_keys)
  */
 static int64
 undo_versions(const Rollback *rollback, const char *statement, bool joins_plans,
-			  const char *condition)
+			  const char *condition, RowList among)
 {
 	const History *history = rollback->history;
 	char *plans = joins_plans ? rollback->plans : "";
@@ -174,10 +183,11 @@ undo_versions(const Rollback *rollback, const char *statement, bool joins_plans,
 	uint64 written;
 
 	begin_ledger_access(history);
-	written = query_write(
-		sql_format("{statement} {from} {plans} {where}", SLOT(statement, statement),
-				   SLOT(from, joins_plans ? "FROM" : ""), SLOT(plans, plans), SLOT(where, where)),
-		NULL, PLAN_FREELY);
+	written = query_write(sql_format("{statement} {from} {plans} {where} AND {is_listed}",
+									 SLOT(statement, statement), SLOT(is_listed, among.is_listed),
+									 SLOT(from, joins_plans ? "FROM" : ""), SLOT(plans, plans),
+									 SLOT(where, where)),
+						  NULL, among.style);
 	require_no_rows_skipped(history->table,
 							sql_format("{history} h {join} {plans} {where}",
 									   SLOT(history, history->table->sql),
@@ -222,7 +232,8 @@ remove_later_versions(const Rollback *rollback)
 			"NOT {has_started} AND {lasts} AND {is_unplanned}",
 			SLOT(has_started, sql_starts_by(period, "h", rollback->last)),
 			SLOT(lasts, sql_lasts_past(period, "h", rollback->last)),
-			SLOT(is_unplanned, sql_no_plan_before(rollback, sql_version_until(period, "h")))));
+			SLOT(is_unplanned, sql_no_plan_before(rollback, sql_version_until(period, "h")))),
+		rollback->changing);
 }
 
 static int64
@@ -233,7 +244,8 @@ reopen_versions(const Rollback *rollback)
 
 	return undo_versions(rollback, sql_set_bounds(history, NULL, never), false,
 						 sql_all(list_make2(sql_closed_after(&history->period, "h", rollback->last),
-											sql_no_plan_before(rollback, never))));
+											sql_no_plan_before(rollback, never))),
+						 ANY_ROWS);
 }
 
 /* Does for keys with a plan what reopen_versions does for the others. */
@@ -250,13 +262,15 @@ extend_to_plans(const Rollback *rollback)
 	undo_versions(rollback, sql_set_bounds(history, "l.bound", NULL), true,
 				  sql_format("NOT {has_started} AND {start} < l.bound",
 							 SLOT(has_started, sql_starts_by(period, "h", rollback->last)),
-							 SLOT(start, sql_version_start(period, "h"))));
+							 SLOT(start, sql_version_start(period, "h"))),
+				  ANY_ROWS);
 	if (history->version != NULL)
 		renumber_planned_versions(history, rollback->last, rollback->plans);
 	return undo_versions(rollback, sql_set_bounds(history, NULL, "l.bound"), true,
 						 sql_format("{is_valid} AND {until} < l.bound",
 									SLOT(is_valid, sql_valid_at(period, "h", rollback->last)),
-									SLOT(until, sql_version_until(period, "h"))));
+									SLOT(until, sql_version_until(period, "h"))),
+						 ANY_ROWS);
 }
 
 static void
@@ -270,6 +284,76 @@ move_adoption_back(const Rollback *rollback, const Tally *left)
 				 Max(cut_time(&history->period.clock, rollback->last), left->latest_bound),
 				 left->open_keys);
 	record_baseline(history);
+}
+
+/* Finds the newest totals that no statement after the last instant has had a part in. */
+static bool
+seek_kept_state(const Entry *entry, void *state)
+{
+	KeptState *kept = state;
+
+	if (is_load_entry(entry) && entry_load(entry, kept->zone).time > kept->last)
+		kept->is_known = false;
+	else if (!kept->is_known && entry->totals != NULL && entry->totals->evidence.has_digest &&
+			 entry->totals->remembered_through <= kept->last)
+	{
+		kept->is_known = true;
+		kept->totals = *entry->totals;
+	}
+	return true;
+}
+
+/* Does the version "h" start or end after the last instant? */
+static char *
+sql_is_changed(const Period *period, TimestampTz last)
+{
+	return sql_format("{lasts} AND NOT ({has_started} AND {is_open})",
+					  SLOT(lasts, sql_lasts_past(period, "h", last)),
+					  SLOT(has_started, sql_starts_by(period, "h", last)),
+					  SLOT(is_open, sql_is_open(period, "h")));
+}
+
+/*
+ * Most rollbacks undo the last calls and no more.  If the digest then comes out as it was before
+ * them, no version that they closed is missing, and the log has the totals, so the versions that
+ * stay as they are need not be counted.
+ */
+static bool
+leads_to_logged_state(Rollback *rollback, Totals *totals)
+{
+	const History *history = rollback->history;
+	KeptState kept = {history->zone, rollback->last};
+	char *changes;
+	Tally change;
+
+	if (rollback->scope != NULL || rollback->plans != NULL || undoes_adoption(rollback))
+		return false;
+	log_walk_back(history->log, seek_kept_state, &kept);
+	if (!kept.is_known)
+		return false;
+	*totals = kept.totals;
+	changes = sql_is_changed(&history->period, rollback->last);
+	rollback->changing = list_rows(history->table, changes);
+	change = tally_rollback(history, rollback->last,
+							sql_all(list_make2(changes, pstrdup(rollback->changing.is_listed))),
+							rollback->changing.style);
+	return totals->evidence.digest == history->log->evidence.digest + change.digest &&
+		   totals->open_keys == history->log->open_keys + change.open_keys;
+}
+
+static Undone
+return_to_logged_state(const Rollback *rollback, const Totals *totals)
+{
+	const History *history = rollback->history;
+	Undone undone;
+
+	undone.removed = remove_later_versions(rollback);
+	undone.reopened = reopen_versions(rollback);
+	history->log->open_keys = totals->open_keys;
+	history->log->evidence.digest = totals->evidence.digest;
+	forget_statements_after(history, rollback->last, NULL,
+							sample_bound(history, &totals->evidence.samples[SAMPLE_LATEST]), 0);
+	return undone;
 }
 
 static Undone
@@ -311,7 +395,9 @@ roll_back(const History *history, Moment keep_through, Jsonb *scope, bool force)
 	Rollback rollback = {.history = history,
 						 .last = add_to_time(end, -1),
 						 .scope = scope,
+						 .changing = ANY_ROWS,
 						 .in_scope = scope != NULL ? sql_in_scope(history, "h", scope) : "true"};
+	Totals totals;
 
 	if (rollback.last >= Max(log->latest.time, log->remembered_through) &&
 		!undoes_adoption(&rollback))
@@ -327,5 +413,7 @@ roll_back(const History *history, Moment keep_through, Jsonb *scope, bool force)
 		protect_irreplaceable(&rollback);
 	}
 	rollback.plans = sql_first_plans(history, rollback.last, scope);
+	if (leads_to_logged_state(&rollback, &totals))
+		return return_to_logged_state(&rollback, &totals);
 	return undo_statements(&rollback, force);
 }

@@ -11,24 +11,12 @@
 
 #include "db/sqltext.h"
 #include "db/storage.h"
+#include "history/copies.h"
 #include "history/evidence.h"
 #include "history/forget.h"
 #include "history/ledgerrows.h"
 #include "history/verify.h"
 #include "model/ledger.h"
-
-typedef struct Search
-{
-	uint64 digest;
-	bool is_refilled;
-	int64 loads_passed;
-
-	/* The entry whose rows the table has, if "sequence" is not 0 */
-	int64 sequence;
-	Totals totals;
-	int64 later_loads;
-	bool passed_events; /* that changed something, since it was chosen */
-} Search;
 
 /* The loads whose changes would lie after the latest bound that the rows have */
 typedef struct Trail
@@ -38,8 +26,9 @@ typedef struct Trail
 	bool is_missing;
 	TimestampTz earliest;
 
+	Effects effects;
 	bool only_inserts;
-	bool has_events;
+	bool changes_by_events;
 	int64 closed_keys;
 	int64 written_keys; /* at least so many open keys had a version written by them */
 } Trail;
@@ -57,85 +46,12 @@ typedef struct Bounds
 } Bounds;
 
 static void
-require_ledger_through(const History *history, int64 sequence)
-{
-	if (last_ledger_sequence(history) < sequence)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			 errmsg("the ledger of history \"%s\" lacks events that the history has",
-					history->table->name),
-			 errhint(
-				 "Restore both from the same moment, or call zipper_unregister and zipper_register to adopt the rows as they are.")));
-}
-
-/*
- * Finds the newest entry whose digest matches the rows.  But events can change values without
- * changing any period, and once in the ledger they are never applied again.  So if the table was
- * refilled, go on to the oldest matching entry that such events follow, and forget them.
- */
-static bool
-seek_digest(const Entry *entry, void *state)
-{
-	Search *search = state;
-	const Evidence *evidence = entry->totals != NULL ? &entry->totals->evidence : NULL;
-	bool matches = evidence != NULL && evidence->has_digest && evidence->digest == search->digest;
-
-	if (search->sequence != 0 && evidence != NULL && !matches)
-		return false;
-	if (matches && (search->sequence == 0 || search->passed_events))
-	{
-		search->sequence = entry->sequence;
-		search->totals = *entry->totals;
-		search->later_loads = search->loads_passed;
-		search->passed_events = false;
-	}
-	if (is_load_entry(entry) && !entry->is_remainder)
-	{
-		search->loads_passed++;
-		search->passed_events |= entry->load.kind == LOAD_EVENTS && has_changes(&entry->counts);
-	}
-	if (search->sequence != 0 && !search->is_refilled)
-		return false;
-
-	/* Stop at a removal: an older copy holds rows whose log and ledger cannot be restored. */
-	return entry->event != LOGGED_ROLLBACK && entry->event != LOGGED_PRUNE &&
-		   entry->event != LOGGED_ERASURE && entry->event != LOGGED_ADOPTION;
-}
-
-/* If the rows are those of some entry, forgets the loads after it. */
-static bool
-go_back_to_copy(const History *history, const Tally *tally)
-{
-	Log *log = history->log;
-	Search search = {.digest = tally->digest, .is_refilled = was_refilled(history)};
-
-	log_walk_back(log, seek_digest, &search);
-	if (search.sequence == 0)
-		return false;
-	require_ledger_through(history, search.totals.evidence.ledger_sequence);
-	if (search.later_loads == 0)
-		return true;
-
-	if (log->writable)
-		ereport(NOTICE,
-				(errmsg_plural(
-					"history \"%s\" was put back to an earlier state, so %lld load is forgotten",
-					"history \"%s\" was put back to an earlier state, so %lld loads are forgotten",
-					search.later_loads, history->table->name, (long long) search.later_loads)));
-	delete_from_ledger(history, sql_format("l.sequence > {sequence}",
-										   SLOT(sequence, sql_integer(search.sequence))));
-	log_restore(log, search.sequence, &search.totals);
-	return true;
-}
-
-static void
 count_trailing_load(Trail *trail, const Entry *entry)
 {
 	const Counts *counts = &entry->counts;
 
 	trail->only_inserts &= counts->updated == 0 && counts->deleted == 0;
-	trail->has_events |= entry->load.kind == LOAD_EVENTS;
+	trail->changes_by_events |= entry->load.kind == LOAD_EVENTS;
 	trail->written_keys =
 		Max(trail->written_keys, counts->inserted + counts->updated - trail->closed_keys);
 	trail->closed_keys += counts->deleted;
@@ -168,6 +84,7 @@ follow_trail(const Entry *entry, void *state)
 		trail->is_missing = time < trail->earliest || trail->history->log->evidence.has_digest;
 		trail->earliest = Min(trail->earliest, time);
 	}
+	add_effects(&trail->effects, entry);
 	if (is_change)
 		count_trailing_load(trail, entry);
 	return true;
@@ -190,12 +107,23 @@ keys_with_events_after(const History *history, TimestampTz time)
 			->tts_values[0]);
 }
 
-/*
- * Deleting a key by hand takes its bounds too, but then the key is missing.  Loads that only added
- * keys look the same either way; they count as undone, so that they can be made again.
- */
+/* Deleting a key by hand takes its bounds too, but then the key is missing. */
 static bool
-lacks_latest_changes(const History *history, const Tally *tally)
+were_undone(const Trail *trail, const Tally *tally)
+{
+	const History *history = trail->history;
+	int64 written_keys = trail->written_keys;
+
+	if (was_refilled(history))
+		return true;
+	if (trail->changes_by_events)
+		written_keys = Min(written_keys, keys_with_events_after(history, tally->latest_bound));
+	return (trail->only_inserts && written_keys > 0) ||
+		   history->log->open_keys - tally->open_keys < written_keys;
+}
+
+static bool
+must_forget_latest_loads(const History *history, const Tally *tally)
 {
 	Trail trail = {.history = history,
 				   .latest_bound = tally->latest_bound,
@@ -206,15 +134,10 @@ lacks_latest_changes(const History *history, const Tally *tally)
 	if (purges_deleted_keys(history))
 		return false;
 	log_walk_back(history->log, follow_trail, &trail);
-	if (!trail.is_missing)
-		return false;
-	if (was_refilled(history))
-		return true;
-	if (trail.has_events)
-		trail.written_keys =
-			Min(trail.written_keys, keys_with_events_after(history, tally->latest_bound));
-	return (trail.only_inserts && trail.written_keys > 0) ||
-		   history->log->open_keys - tally->open_keys < trail.written_keys;
+	return trail.is_missing && were_undone(&trail, tally) &&
+		   !keep_adding_loads(
+			   history, &trail.effects,
+			   sql_format("l.time > {bound}", SLOT(bound, sql_instant(tally->latest_bound))));
 }
 
 static int
@@ -374,7 +297,7 @@ weigh_edits(const History *history, const Tally *tally)
 		return false;
 	/* Whoever deleted a key by hand may have deleted its events too. */
 	require_ledger_through(history, Min(log->evidence.ledger_sequence, 1));
-	if (!lacks_latest_changes(history, tally))
+	if (!must_forget_latest_loads(history, tally))
 		return true;
 	if (tally->latest_bound < cut_time(&history->period.clock, log->adopted_through) ||
 		tally->latest_bound == BEGINNING_OF_TIME)
@@ -390,6 +313,8 @@ compare_log_with_rows(const History *history)
 	Log *log = history->log;
 	Tally tally;
 	int64 missing_keys;
+	bool is_copy;
+	bool is_edited;
 
 	if (!has_any_load(log))
 		return has_rows(history->table, "true") ? ROWS_ARE_NEW : ROWS_AGREE;
@@ -399,15 +324,19 @@ compare_log_with_rows(const History *history)
 		return expects_rows(history) ? ROWS_ARE_GONE : ROWS_AGREE;
 
 	tally = tally_versions(history, "true");
-	if (!go_back_to_copy(history, &tally) && !weigh_edits(history, &tally))
+	is_copy = go_back_to_copy(history, &tally);
+	is_edited = !is_copy || tally.digest != log->evidence.digest;
+	if (!is_copy && !weigh_edits(history, &tally))
 		return ROWS_ARE_NEW;
 
 	missing_keys = Max(log->open_keys - tally.open_keys, 0);
 	take_totals_of(history, &tally);
-	if (log->writable)
-	{
-		renew_evidence(history, tally.latest_bound);
-		log_baseline(log, missing_keys);
-	}
+	if (!log->writable)
+		return ROWS_AGREE;
+	renew_evidence(history, tally.latest_bound);
+	if (is_edited || missing_keys > 0)
+		log_edit(log, missing_keys);
+	else
+		log_baseline(log);
 	return ROWS_AGREE;
 }

@@ -1,6 +1,6 @@
 /*
  * log.c
- *  *		Reads what zipper_internal.log records about one history.
+ *		Reads what zipper_internal.log records about one history.
  *
  * The log is only appended to, so a later entry may void earlier ones.  A feed that is applied
  * every minute makes too many entries to read on each call.  Those are "batches", and the last

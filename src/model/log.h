@@ -94,7 +94,8 @@ extern void log_forget_loads(Log *log);
 
 /* These store the Log's open_keys, remembered_through and evidence, so set those first. */
 extern void log_loads(Log *log, const LoadRecord *records, int count);
-extern void log_baseline(Log *log, int64 missing_keys);
+extern void log_baseline(Log *log);
+extern void log_edit(Log *log, int64 missing_keys);
 extern void log_erasure(Log *log, int64 keys);
 extern void log_prune(Log *log, TimestampTz before);
 extern void log_rollback(Log *log, TimestampTz keep_through, int64 missing_keys);

@@ -70,6 +70,7 @@ static const char *const event_names[] = {
 	[LOGGED_SETTINGS] = "settings", [LOGGED_SOURCE] = "source",
 	[LOGGED_LEDGER] = "ledger",		[LOGGED_UNREGISTER] = "unregister",
 	[LOGGED_FAILURE] = "failure",	[LOGGED_LOCK] = "lock",
+	[LOGGED_EDIT] = "edit",
 };
 
 static const char *const mode_names[] = {

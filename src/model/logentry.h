@@ -21,6 +21,7 @@ typedef enum LogEvent
 	LOGGED_RESTORE, /* the rows were found to be those of an earlier entry, or of none */
 	LOGGED_PRUNE,
 	LOGGED_ERASURE,
+	LOGGED_EDIT,	 /* the rows were found to be those of no entry, so versions may be missing */
 	LOGGED_BASELINE, /* only new totals */
 	LOGGED_SETTINGS,
 	LOGGED_SOURCE,

@@ -208,13 +208,19 @@ log_remembered(Log *log, TimestampTz through)
 	if (through <= log->remembered_through)
 		return;
 	log->remembered_through = through;
-	log_baseline(log, 0);
+	log_baseline(log);
 }
 
 void
-log_baseline(Log *log, int64 missing_keys)
+log_baseline(Log *log)
 {
-	append_with_totals(log, (Entry){.event = LOGGED_BASELINE, .counts.deleted = missing_keys});
+	append_with_totals(log, (Entry){.event = LOGGED_BASELINE});
+}
+
+void
+log_edit(Log *log, int64 missing_keys)
+{
+	append_with_totals(log, (Entry){.event = LOGGED_EDIT, .counts.deleted = missing_keys});
 }
 
 void

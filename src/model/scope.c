@@ -7,6 +7,7 @@
 #include "catalog/pg_type.h"
 #include "utils/lsyscache.h"
 
+#include "db/query.h"
 #include "db/sqltext.h"
 #include "db/values.h"
 #include "model/scope.h"
@@ -30,29 +31,38 @@ json_text(JsonbValue *value)
 
 	if (value->type == jbvString)
 		return pnstrdup(value->val.string.val, value->val.string.len);
+	if (value->type == jbvNumeric)
+		return DatumGetCString(
+			DirectFunctionCall1(numeric_out, NumericGetDatum(value->val.numeric)));
 	json = JsonbValueToJsonb(value);
 	return JsonbToCString(NULL, &json->root, (int) VARSIZE(json));
 }
 
 /* An array or a composite is spelled as to_jsonb spells it, which the server can read back. */
-static char *
-sql_json_value(const History *history, const Column *column, JsonbValue *value)
+static Datum
+value_with_parts(const Column *column, const char *json)
 {
-	char *text = json_text(value);
+	return query_first_row(
+			   sql_format("SELECT v FROM pg_catalog.jsonb_to_record({object}) AS given (v {type})",
+						  SLOT(object, sql_constant(psprintf("{\"v\": %s}", json), JSONBOID)),
+						  SLOT(type, sql_type(column->type, -1))),
+			   NULL)
+		->tts_values[0];
+}
+
+/* The value is read here, so that a time without a zone is in the history's zone. */
+static char *
+text_of_member(const History *history, const Column *column, JsonbValue *member)
+{
+	Datum value;
 
 	if (column->type == JSONBOID)
-		return sql_constant(
-			value_to_text(JsonbPGetDatum(JsonbValueToJsonb(value)), JSONBOID, history->zone),
-			JSONBOID);
-	if (value->type == jbvBinary)
-		return sql_format(
-			"(SELECT v FROM pg_catalog.jsonb_to_record({object}) AS given (v {type}))",
-			SLOT(object, sql_constant(psprintf("{\"v\": %s}", text), JSONBOID)),
-			SLOT(type, sql_type(column->type, -1)));
-	/* Read now, so that a time without a zone is in the history's zone. */
-	return sql_constant(value_to_text(value_from_text(text, column->type, -1, history->zone),
-									  column->type, history->zone),
-						column->type);
+		value = JsonbPGetDatum(JsonbValueToJsonb(member));
+	else if (member->type == jbvBinary)
+		value = value_with_parts(column, json_text(member));
+	else
+		value = value_from_text(json_text(member), column->type, -1, history->zone);
+	return value_to_text(value, column->type, history->zone);
 }
 
 /* The object's value for this one of the columns, or NULL. */
@@ -82,9 +92,9 @@ has_parts(Oid type)
 }
 
 List *
-constants_of_object(const History *history, List *columns, Jsonb *object, const char *argument)
+texts_of_object(const History *history, List *columns, Jsonb *object, const char *argument)
 {
-	List *constants = NIL;
+	List *texts = NIL;
 	ListCell *cell;
 
 	if (!JB_ROOT_IS_OBJECT(object) || (int) JB_ROOT_COUNT(object) != list_length(columns))
@@ -96,8 +106,21 @@ constants_of_object(const History *history, List *columns, Jsonb *object, const 
 		if (value == NULL || value->type == jbvNull ||
 			(value->type == jbvBinary && !has_parts(((Column *) lfirst(cell))->type)))
 			refuse_object(history, columns, object, argument);
-		constants = lappend(constants, sql_json_value(history, lfirst(cell), value));
+		texts = lappend(texts, text_of_member(history, lfirst(cell), value));
 	}
+	return texts;
+}
+
+List *
+constants_of_object(const History *history, List *columns, Jsonb *object, const char *argument)
+{
+	List *texts = texts_of_object(history, columns, object, argument);
+	List *constants = NIL;
+	ListCell *cell;
+	ListCell *text;
+
+	forboth(cell, columns, text, texts)
+		constants = lappend(constants, sql_constant(lfirst(text), ((Column *) lfirst(cell))->type));
 	return constants;
 }
 

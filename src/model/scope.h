@@ -14,6 +14,10 @@
 extern List *constants_of_object(const History *history, List *columns, Jsonb *object,
 								 const char *argument);
 
+/* The same values, as their types print them */
+extern List *texts_of_object(const History *history, List *columns, Jsonb *object,
+							 const char *argument);
+
 extern void require_scopes(const History *history);
 
 /* The same for a scope, which a history without scope_columns refuses */
