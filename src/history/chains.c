@@ -16,20 +16,24 @@
 #include "history/chains.h"
 #include "model/flag.h"
 
-/* The columns that follow the key in the query; a strict walk adds the compared ones. */
-enum
+/*
+ * What the query may have after the key; a strict walk then adds the compared columns.  Sorting is
+ * most of the work, so it has only what the history needs.
+ */
+typedef enum Fact
 {
 	AT_STORED_START,
 	AT_STORED_END,
-	AT_START,
-	AT_END,
-	AT_UNTIL,
 	AT_IS_OPEN,
-	AT_FLAG_IS_RIGHT,
-	AT_DELETED_IS_READABLE,
-	AT_VERSION,
-	AT_IS_TOMBSTONE
-};
+	AT_START, /* with AT_UNTIL, where the stored values do not say it by themselves */
+	AT_UNTIL,
+	AT_FLAG_IS_WRONG,
+	AT_DELETED_IS_UNREADABLE,
+	AT_IS_TOMBSTONE,
+	AT_VERSION
+} Fact;
+
+#define FACT_COUNT (AT_VERSION + 1)
 
 typedef struct Version
 {
@@ -49,6 +53,9 @@ typedef struct Walk
 	MemoryContext context;
 	int key_count;
 	FmgrInfo **key_equals;
+	int column_of[FACT_COUNT]; /* 0 if the query lacks it */
+	int first_compared;
+	DayColumn stored_end;
 	ChainSummary summary;
 	TimestampTz now;
 
@@ -60,10 +67,28 @@ typedef struct Walk
 	Version furthest; /* the sound version that ends last */
 } Walk;
 
-static char *
-column_text(const Walk *walk, TupleTableSlot *row, int at)
+/* Returns false if the row's value is NULL, or the query has none. */
+static inline bool
+read_fact(const Walk *walk, const TupleTableSlot *row, Fact fact, Datum *value)
 {
-	int i = walk->key_count + at;
+	int i = walk->column_of[fact];
+
+	*value = row->tts_values[i];
+	return i != 0 && !row->tts_isnull[i];
+}
+
+static inline bool
+holds(const Walk *walk, const TupleTableSlot *row, Fact fact)
+{
+	Datum value;
+
+	return read_fact(walk, row, fact, &value) && DatumGetBool(value);
+}
+
+static char *
+column_text(const Walk *walk, TupleTableSlot *row, Fact fact)
+{
+	int i = walk->column_of[fact];
 
 	if (row->tts_isnull[i])
 		return "null";
@@ -96,7 +121,12 @@ report(Walk *walk, TupleTableSlot *row, const char *problem, const char *complai
 static bool
 has_null_key(const Walk *walk, const TupleTableSlot *row)
 {
-	return memchr(row->tts_isnull, true, walk->key_count) != NULL;
+	for (int i = 0; i < walk->key_count; i++)
+	{
+		if (row->tts_isnull[i])
+			return true;
+	}
+	return false;
 }
 
 static bool
@@ -123,27 +153,45 @@ repeats_kept_row(const Walk *walk, const TupleTableSlot *row)
 	{
 		Form_pg_attribute column = TupleDescAttr(row->tts_tupleDescriptor, i);
 
-		if ((i < walk->key_count || i >= walk->key_count + AT_IS_TOMBSTONE) &&
+		if ((i < walk->key_count || i >= walk->first_compared) &&
 			!same_image(kept->tts_values[i], kept->tts_isnull[i], row->tts_values[i],
 						row->tts_isnull[i], column))
 			return false;
 	}
+	return holds(walk, kept, AT_IS_TOMBSTONE) == holds(walk, row, AT_IS_TOMBSTONE);
+}
+
+/* Takes the instant that the query has worked out, or else reads the stored value. */
+static inline bool
+read_bound(const Walk *walk, const TupleTableSlot *row, Fact worked_out, Fact stored,
+		   const DayColumn *column, TimestampTz *instant)
+{
+	Datum value;
+
+	if (walk->column_of[worked_out] == 0)
+		return read_fact(walk, row, stored, &value) && read_stored_time(column, value, instant);
+	if (!read_fact(walk, row, worked_out, &value))
+		return false;
+	*instant = DatumGetTimestampTz(value);
 	return true;
 }
 
 static bool
 read_version(const Walk *walk, const TupleTableSlot *row, Version *version)
 {
-	const Datum *values = row->tts_values + walk->key_count;
-	const bool *nulls = row->tts_isnull + walk->key_count;
+	const Period *period = &walk->history->period;
+	Datum end;
 
-	if (nulls[AT_START] || nulls[AT_UNTIL])
+	version->is_open = holds(walk, row, AT_IS_OPEN);
+	version->is_tombstone = holds(walk, row, AT_IS_TOMBSTONE);
+	version->until = END_OF_TIME;
+	if (!read_bound(walk, row, AT_START, AT_STORED_START, &period->start, &version->start) ||
+		(!version->is_open &&
+		 !read_bound(walk, row, AT_UNTIL, AT_STORED_END, &period->end, &version->until)))
 		return false;
-	version->is_open = DatumGetBool(values[AT_IS_OPEN]);
-	version->is_tombstone = DatumGetBool(values[AT_IS_TOMBSTONE]);
-	version->start = DatumGetTimestampTz(values[AT_START]);
-	version->until = DatumGetTimestampTz(values[AT_UNTIL]);
-	version->end = nulls[AT_END] ? version->until : DatumGetTimestampTz(values[AT_END]);
+	if (!period->inclusive || !read_fact(walk, row, AT_STORED_END, &end) ||
+		!read_stored_time(&walk->stored_end, end, &version->end))
+		version->end = version->until;
 	return true;
 }
 
@@ -151,14 +199,15 @@ read_version(const Walk *walk, const TupleTableSlot *row, Version *version)
 static int
 compare_with_end(const Walk *walk, TimestampTz start, const Version *version)
 {
-	TimestampTz second_after = add_to_time(version->end, USECS_PER_SEC);
+	/* Where steps vary, "until" is a guess, so any start within a second of the end touches. */
+	if (walk->history->period.steps_vary && !version->is_open)
+	{
+		TimestampTz second_after = add_to_time(version->end, USECS_PER_SEC);
 
-	/*
-	 * Where steps vary, "until" is only a guess, so any start within a second of the end touches.
-	 */
-	if (walk->history->period.steps_vary && !version->is_open && version->until <= second_after)
-		return start <= version->end ? -1 : start > second_after;
-	return timestamp_cmp_internal(start, version->until);
+		if (version->until <= second_after)
+			return start <= version->end ? -1 : start > second_after;
+	}
+	return (start > version->until) - (start < version->until);
 }
 
 static void
@@ -234,19 +283,18 @@ check_link(Walk *walk, TupleTableSlot *row, const Version *version)
 static void
 check_markers(Walk *walk, TupleTableSlot *row)
 {
-	Datum *values = row->tts_values + walk->key_count;
-	bool *nulls = row->tts_isnull + walk->key_count;
+	Datum number;
 
-	if (!DatumGetBool(values[AT_FLAG_IS_RIGHT]))
+	if (holds(walk, row, AT_FLAG_IS_WRONG))
 		report(walk, row, "wrong_flag",
-			   DatumGetBool(values[AT_IS_OPEN]) ? "is open, but not flagged as current"
-												: "is closed, but not flagged as such",
+			   holds(walk, row, AT_IS_OPEN) ? "is open, but not flagged as current"
+											: "is closed, but not flagged as such",
 			   "Set the flag from the end column.");
-	if (!DatumGetBool(values[AT_DELETED_IS_READABLE]))
+	if (holds(walk, row, AT_DELETED_IS_UNREADABLE))
 		report(walk, row, "wrong_flag", "is flagged neither as deleted nor as live",
 			   "Spell deleted_column in one way, such as Y and N, 1 and 0, or True and False.");
 	if (walk->history->version != NULL &&
-		(nulls[AT_VERSION] || DatumGetInt64(values[AT_VERSION]) != walk->position))
+		(!read_fact(walk, row, AT_VERSION, &number) || DatumGetInt64(number) != walk->position))
 		report(walk, row, "wrong_version",
 			   psprintf("is number " INT64_FORMAT " of its key, but says %s", walk->position,
 						column_text(walk, row, AT_VERSION)),
@@ -261,13 +309,13 @@ static int64
 versions_pruned(const Walk *walk, const TupleTableSlot *first)
 {
 	const Log *log = walk->history->log;
-	int at = walk->key_count + AT_VERSION;
+	Datum number;
 	bool may_be_pruned = walk->callback == NULL || log->adopted_through != BEGINNING_OF_TIME ||
 						 log->pruned_before != BEGINNING_OF_TIME;
 
-	if (!may_be_pruned || first->tts_isnull[at])
+	if (!may_be_pruned || !read_fact(walk, first, AT_VERSION, &number))
 		return 0;
-	return Max(DatumGetInt64(first->tts_values[at]), 1) - 1;
+	return Max(DatumGetInt64(number), 1) - 1;
 }
 
 static void
@@ -321,44 +369,71 @@ visit_row(TupleTableSlot *row, void *state)
 	check_markers(walk, row);
 }
 
-/* A flag that is absent is never wrong. */
 static char *
-sql_flag_agrees(const History *history, const Column *flag, Setting spelling, const char *condition)
+sql_flag_differs(const History *history, const Column *flag, Setting spelling,
+				 const char *condition)
 {
-	if (flag == NULL)
-		return "true";
-	return sql_equal(column_value("h", flag),
-					 sql_flag(flag, setting_value(&history->settings, spelling), condition),
-					 flag->type);
+	return sql_format(
+		"NOT ({agrees})",
+		SLOT(agrees,
+			 sql_equal(column_value("h", flag),
+					   sql_flag(flag, setting_value(&history->settings, spelling), condition),
+					   flag->type)));
 }
 
-static char *
-chains_query(const History *history, bool strict)
+/* Leaves NULL what the history has no need of. */
+static void
+describe_facts(const History *history, const char **facts)
 {
 	const Period *period = &history->period;
-	DayColumn end = end_as_stored(period);
-	char *stored_end = sql_stored_end(period, "h");
-	char *is_open = sql_is_open(period, "h");
-	char *is_tombstone = sql_is_tombstone(history, "h");
-	List *values = strict ? column_values("h", compared_columns(history)) : NIL;
 
-	return sql_format(
-		"SELECT {key}, {stored_start}, {stored_end}, {start}, {end}, {until},"
-		" {is_open} IS TRUE,"
-		" ({flag_agrees}) IS TRUE, ({deleted_agrees}) IS NOT FALSE, {version}::bigint,"
-		" {values}"
-		" FROM {history} h ORDER BY {key}, {period}",
-		SLOT(key, sql_list(column_values("h", history->key))),
-		SLOT(stored_start, sql_stored_start(period, "h")), SLOT(stored_end, stored_end),
-		SLOT(start, sql_version_start(period, "h")),
-		SLOT(end, period->inclusive ? sql_read_time(&end, stored_end) : "NULL"),
-		SLOT(until, sql_version_until(period, "h")), SLOT(is_open, is_open),
-		SLOT(flag_agrees, sql_flag_agrees(history, history->flag, SETTING_FLAG_SPELLING, is_open)),
-		SLOT(deleted_agrees,
-			 sql_flag_agrees(history, history->deleted, SETTING_DELETED_SPELLING, is_tombstone)),
-		SLOT(version, history->version ? column_value("h", history->version) : "NULL"),
-		SLOT(values, sql_list(lcons(is_tombstone, values))), SLOT(history, history->table->sql),
-		SLOT(period, sql_list(column_values("h", period->columns))));
+	facts[AT_STORED_START] = sql_stored_start(period, "h");
+	facts[AT_STORED_END] = sql_stored_end(period, "h");
+	facts[AT_IS_OPEN] = sql_is_open(period, "h");
+	if (period->range != NULL || period->steps_vary)
+	{
+		facts[AT_START] = sql_version_start(period, "h");
+		facts[AT_UNTIL] = sql_version_until(period, "h");
+	}
+	if (history->flag != NULL)
+		facts[AT_FLAG_IS_WRONG] =
+			sql_format("({differs}) IS NOT FALSE",
+					   SLOT(differs, sql_flag_differs(history, history->flag, SETTING_FLAG_SPELLING,
+													  facts[AT_IS_OPEN])));
+	if (history->deleted != NULL)
+	{
+		facts[AT_IS_TOMBSTONE] = sql_is_tombstone(history, "h");
+		facts[AT_DELETED_IS_UNREADABLE] = sql_flag_differs(
+			history, history->deleted, SETTING_DELETED_SPELLING, facts[AT_IS_TOMBSTONE]);
+	}
+	if (history->version != NULL)
+		facts[AT_VERSION] =
+			sql_format("{version}::bigint", SLOT(version, column_value("h", history->version)));
+}
+
+/* Also notes in the walk where each fact lies. */
+static char *
+chains_query(Walk *walk)
+{
+	const History *history = walk->history;
+	const char *facts[FACT_COUNT] = {NULL};
+	List *columns = column_values("h", history->key);
+
+	describe_facts(history, facts);
+	for (Fact fact = 0; fact < FACT_COUNT; fact++)
+	{
+		if (facts[fact] == NULL)
+			continue;
+		walk->column_of[fact] = list_length(columns);
+		columns = lappend(columns, unconstify(char *, facts[fact]));
+	}
+	walk->first_compared = list_length(columns);
+	if (walk->strict)
+		columns = list_concat(columns, column_values("h", compared_columns(history)));
+	return sql_format("SELECT {columns} FROM {history} h ORDER BY {key}, {period}",
+					  SLOT(columns, sql_list(columns)), SLOT(history, history->table->sql),
+					  SLOT(key, sql_list(column_values("h", history->key))),
+					  SLOT(period, sql_list(column_values("h", history->period.columns))));
 }
 
 /* The callback may be NULL.  A strict walk counts what is harmless among the faults. */
@@ -368,6 +443,7 @@ walk_chains(const History *history, bool strict, FaultCallback callback, void *s
 	Walk walk = {history, strict, callback, state, CurrentMemoryContext};
 	ListCell *cell;
 
+	walk.stored_end = end_as_stored(&history->period);
 	walk.now = GetCurrentTimestamp();
 	walk.summary.latest_past = history->period.first_time;
 	walk.previous.is_open = true;
@@ -380,7 +456,7 @@ walk_chains(const History *history, bool strict, FaultCallback callback, void *s
 			&lookup_type_cache(type, TYPECACHE_EQ_OPR_FINFO)->eq_opr_finfo;
 	}
 
-	query_each_row(chains_query(history, strict), NULL, visit_row, &walk);
+	query_each_row(chains_query(&walk), NULL, visit_row, &walk);
 	weigh_previous(&walk, END_OF_TIME);
 	return walk.summary;
 }
