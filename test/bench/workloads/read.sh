@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # Calls that only read.
 
-workloads+=(diff diff-dates as-of)
+workloads+=(diff diff-dates as-of join-view)
 
 # race_diff CALL OLD_ROWS NEW_ROWS [SQL_BEFORE]
 race_diff() {
@@ -55,4 +55,26 @@ workload_as_of() {
 	race_read 'fact join' \
 		"$total facts f JOIN hist_periods h ON h.id = f.id AND f.day >= valid_from AND f.day < valid_until" \
 		"$total facts f JOIN hist h ON h.id = f.id AND f.day >= start_date AND f.day < end_date"
+}
+
+# race_join LABEL CONDITION
+race_join() {
+	local digest="SELECT concat_ws('/', count(*), sum(balance), sum(tier), sum(valid_from - '2020-01-01'),
+		sum(least(valid_until, '2021-01-01') - valid_from)) AS result FROM"
+
+	reader zipper "$digest joined WHERE $2 \\gset" "$ample"
+	reader by_hand "$digest joined_by_hand WHERE $2 \\gset" "$ample"
+	reset=' ' race reference
+	report_speedup "join view of $1, against SQL" zipper by_hand
+}
+
+workload_join_view() {
+	dataset reference
+	sql -v keys="$KEYS" <<-SQL
+		SET search_path = reference, public;
+		\\i sql/tiers.sql
+	SQL
+	rounds=51 race_join 'one key' 'id = 11'
+	race_join "$KEYS keys" true
+	sql <<<'DROP TABLE reference.tiers CASCADE;'
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # Scopes, corrections, retention, erasure and the questions, each beside the SQL that a user would write.
 
-workloads+=(scope correct prune erase changes)
+workloads+=(scope correct prune erase changes load-all)
 
 workload_scope() {
 	local region="region = 'region-7'"
@@ -74,4 +74,30 @@ workload_changes() {
 	dataset tenth
 	against_changes 'one key' "'{\"id\": 7}'" 'id = 7'
 	against_changes "$((KEYS / 10)) keys" NULL true
+}
+
+# against_script COPIES KEYS: both commit each history, so every turn gets new copies.
+against_script() {
+	local script='' copy
+
+	fleet_keys=$2 dataset fleet
+	for ((copy = 1; copy <= $1; copy++)); do
+		script+="BEGIN; SET LOCAL search_path = copy_$copy, fleet; $ample
+			\\i baselines/tuned.sql
+			COMMIT;"
+	done
+	writer zipper "COMMIT; CALL zipper_load_all('2020-03-30', :'histories'); BEGIN;" '' "SET LOCAL search_path = copy_$1;"
+	writer by_hand "COMMIT; $script BEGIN;" '' "SET LOCAL search_path = copy_$1;"
+	before_turn="\\set copies $1
+		\\i sql/fleet.sql" reset=' ' race fleet
+	sql <<<"DROP SCHEMA $(seq -s , -f 'copy_%g' "$1") CASCADE;"
+	drop_dataset fleet
+	report_speedup "zipper_load_all of $1 x $2 keys, against SQL" zipper by_hand
+}
+
+dataset_fleet() { generated "$fleet_keys"; }
+
+workload_load_all() {
+	against_script 50 $((KEYS / 1000))
+	against_script 5 $((KEYS / 5))
 }
