@@ -49,8 +49,8 @@ count_change(Fold *fold)
 		count_in_step(fold, OUTCOME_SURPLUS, -1);
 	if (fold->plan->lists_differences)
 		list_difference_of_step(fold, before, step->state);
-	if (key->state != NULL && outcome != OUTCOME_UPDATED)
-		count_in_step(fold, OUTCOME_LACKING, outcome == OUTCOME_DELETED ? 1 : -1);
+	if (step->is_early)
+		count_in_step(fold, OUTCOME_EARLY, 1);
 	if (outcome == OUTCOME_DELETED)
 	{
 		key->lost_in = load_time(fold, step->time);
@@ -74,6 +74,18 @@ is_left_differing(const Fold *fold)
 		   outcome_of_change(fold, step->state, fold->key.in_snapshot) != OUTCOME_UNCHANGED;
 }
 
+/* The guard of a rerun counts keys in the history.  These are what the call changes about that. */
+static void
+count_rerun(Fold *fold)
+{
+	const Step *step = &fold->step;
+	bool was_wanted = fold->key.state != NULL;
+	bool lacked = step->was_stored && stored_state(&fold->reconciler) == NULL;
+
+	count_in_step(fold, OUTCOME_BROUGHT, was_wanted - step->was_stored);
+	count_in_step(fold, OUTCOME_LACKING, (was_wanted && step->state == NULL) - lacked);
+}
+
 void
 count_step(Fold *fold)
 {
@@ -81,6 +93,8 @@ count_step(Fold *fold)
 
 	if (step->is_spoken_of)
 		count_change(fold);
+	if (step->mark->use != USE_NOTHING && mark_is_old(step->mark))
+		count_rerun(fold);
 	if (is_left_differing(fold))
 		count_in_step(fold, OUTCOME_DIFFERING, 1);
 	if (step->was_in_outdone_snapshot && step->takes_snapshot && step->state == NULL)

@@ -85,6 +85,9 @@ typedef enum Outcome
 	OUTCOME_SURPLUS,	/* a snapshot's rows beyond the one that counts for their key */
 	OUTCOME_LOST,		/* keys that were there, and after the load are not */
 	OUTCOME_LACKING,	/* of the previous time's keys, those lost less those restored */
+	OUTCOME_BROUGHT,	/* to the previous time by the same call, less those that it took away */
+	OUTCOME_EARLY,		/* keys changed by a row that is earlier than a plain delta of its grain */
+	OUTCOME_REREAD,		/* rows at the very time of that delta */
 	OUTCOME_DISCARDED,	/* keys that only an outdone snapshot of the same grain has */
 	OUTCOME_DIFFERING,	/* keys that differ on an old date, which a backfill leaves alone */
 	OUTCOME_REMEMBERED, /* events not seen before */

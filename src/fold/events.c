@@ -231,6 +231,23 @@ take_remembered_event(Fold *fold, Row *entry)
 		withdraw_stored(fold, entry);
 }
 
+/*
+ * An earlier call's plain delta may have had a later row for the key.  Whether this call's source
+ * still has that delta's rows shows only once all keys are counted; see guard_early_rows.
+ */
+static void
+note_if_early(Fold *fold, const Row *event)
+{
+	const Load *delta = &fold->step.mark->timed_delta;
+
+	if (delta->sequence != 0 && event->exact < delta->exact)
+		fold->step.is_early = true;
+	else if (sets_every_field(fold, event))
+		fold->step.is_early = false;
+	if (delta->sequence != 0 && event->exact == delta->exact)
+		count_in_step(fold, OUTCOME_REREAD, 1);
+}
+
 static void
 apply_event(Fold *fold, Row *event)
 {
@@ -283,6 +300,8 @@ take_new_event(Fold *fold, Row *event)
 				 fold->ties.hash);
 		count_in_step(fold, OUTCOME_REMEMBERED, 1);
 	}
+	else
+		note_if_early(fold, event);
 	if (is_void || event_is_replaced(fold, event))
 		step->event_counts[OUTCOME_UNCHANGED]++;
 	else

@@ -47,7 +47,8 @@ add_old_load(Mark *mark, const Load *load)
 	if (load->kind == LOAD_PLAIN_DELTA)
 	{
 		mark->plain_delta = *load;
-		if (load->flags & LOAD_HAS_TIME_OF_DAY)
+		if ((load->flags & LOAD_HAS_TIME_OF_DAY) &&
+			(!is_present(&mark->timed_delta) || is_later_load(load, &mark->timed_delta)))
 			mark->timed_delta = *load;
 	}
 	else if (load->kind == LOAD_SNAPSHOT)
@@ -93,7 +94,10 @@ add_loads(Marks *marks, const PlannedLoad *loads, int count)
 			mark->time = load->time;
 		}
 		if (load->sequence == NEW_SEQUENCE)
+		{
 			mark->new_load = *next;
+			mark->new_instant = load->exact;
+		}
 		else
 		{
 			add_old_load(mark, load);
@@ -102,6 +106,35 @@ add_loads(Marks *marks, const PlannedLoad *loads, int count)
 		}
 	}
 	marks->all[marks->count].time = END_OF_TIME;
+}
+
+/* A backfill by days learns its snapshots' times of day from rows that are no loads themselves. */
+static bool
+only_gives_time(const FoldPlan *plan, const Load *load)
+{
+	return load->sequence == NEW_SEQUENCE && plan->is_backfill && plan->grain == GRAIN_DAY &&
+		   (load->flags & LOAD_HAS_TIME_OF_DAY);
+}
+
+/*
+ * A source may gain or lose a day's first row, and yet hold the snapshot that was loaded.  So that
+ * keeps its time, or its lack of one, and a reload is never earlier than what it replaces.
+ */
+static void
+set_time_of_day(Marks *marks, const Load *given)
+{
+	Mark *mark = unconstify(Mark *, mark_at(marks, given->time));
+	const Load *old = &mark->snapshot;
+	Load *load = &mark->new_load.load;
+
+	if (!is_present(load) || !marks->plan->takes_times_of_day ||
+		(is_present(old) && !(old->flags & LOAD_HAS_TIME_OF_DAY)))
+		return;
+	load->flags |= LOAD_HAS_TIME_OF_DAY;
+	if (is_present(old) && marks->plan->reloads)
+		load->exact = Max(given->exact, old->exact);
+	else
+		load->exact = old->flags & LOAD_BY_BACKFILL ? old->exact : given->exact;
 }
 
 static bool
@@ -163,12 +196,15 @@ Marks *
 marks_create(const FoldPlan *plan, const PlannedLoad *scope_loads, int scope_load_count)
 {
 	Marks *marks = palloc0(sizeof(Marks));
-	int count = plan->load_count + scope_load_count;
-	PlannedLoad *loads = palloc(count * sizeof(PlannedLoad));
+	int count = plan->load_count;
+	PlannedLoad *loads = palloc((count + scope_load_count) * sizeof(PlannedLoad));
 
 	memcpy(loads, plan->loads, plan->load_count * sizeof(PlannedLoad));
 	for (int i = 0; i < scope_load_count; i++)
-		loads[plan->load_count + i] = scope_loads[i];
+	{
+		if (!only_gives_time(plan, &scope_loads[i].load))
+			loads[count++] = scope_loads[i];
+	}
 	qsort(loads, count, sizeof(PlannedLoad), compare_loads);
 
 	marks->plan = plan;
@@ -176,6 +212,11 @@ marks_create(const FoldPlan *plan, const PlannedLoad *scope_loads, int scope_loa
 	marks->all = palloc0((count + 1) * sizeof(Mark));
 	marks->latest.time = BEGINNING_OF_TIME;
 	add_loads(marks, loads, count);
+	for (int i = 0; i < scope_load_count; i++)
+	{
+		if (only_gives_time(plan, &scope_loads[i].load))
+			set_time_of_day(marks, &scope_loads[i].load);
+	}
 	link_marks(marks);
 	pfree(loads);
 	return marks;

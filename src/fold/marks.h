@@ -36,6 +36,7 @@ typedef struct Mark
 	bool predates_ledger; /* only version 1.0 loaded it */
 
 	PlannedLoad new_load;
+	TimestampTz new_instant; /* that its rows have in "until" */
 	SnapshotUse use;
 
 	/* The position of the next mark of each kind, counting this one; else the count of marks */

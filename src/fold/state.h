@@ -52,6 +52,7 @@ typedef struct Step
 	const Mark *mark;
 
 	/* What was there before this call */
+	bool was_stored; /* just before the step */
 	bool has_stored_bound;
 	bool is_explained; /* a load or an entry accounts for such a bound */
 	bool had_statement;
@@ -69,6 +70,7 @@ typedef struct Step
 	bool is_spoken_of;
 	bool has_news;
 	bool restores;		  /* a repeat has brought the values of a version that is gone */
+	bool is_early;		  /* see note_if_early */
 	bool is_only_checked; /* its rows may have come in a plain delta, and must change nothing */
 	Row *tie;			  /* differing rows that nothing has outdone so far */
 	int64 tie_count;

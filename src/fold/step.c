@@ -149,6 +149,7 @@ open_step(Fold *fold, TimestampTz time)
 	*step = (Step){true, time, time, mark_at(fold->marks, time), .origins = step->origins};
 	step->is_explained = mark_is_old(step->mark) ||
 						 time <= Max(fold->plan->adopted_through, fold->plan->pruned_before);
+	step->was_stored = stored_state(&fold->reconciler) != NULL;
 	key->reached = time;
 	if (key->correction != NULL && time == key->correction->until)
 	{

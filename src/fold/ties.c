@@ -199,7 +199,7 @@ end_snapshot_rows(Fold *fold)
 	Step *step = &fold->step;
 	SnapshotRows *rows = &step->snapshot;
 
-	if (rows->count > 0 && rows->instant == step->mark->new_load.load.exact)
+	if (rows->count > 0 && rows->instant == step->mark->new_instant)
 	{
 		count_in_step(fold, OUTCOME_REJECTED, rows->rejected);
 		count_in_step(fold, OUTCOME_SURPLUS,

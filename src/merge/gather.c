@@ -188,6 +188,10 @@ gather_series(Gathering *gathering)
 	timeline_add(gathering->result.timeline, sql_series_statements(merge, series.rows),
 				 PLAN_FREELY);
 
+	if (has_times_within_days(merge))
+		timeline_add_loads(gathering->result.timeline,
+						   sql_times_of_snapshots(merge, gathering->batch), PLAN_FREELY);
+
 	loads = palloc(series.time_count * sizeof(PlannedLoad));
 	for (int i = 0; i < series.time_count; i++)
 		loads[i] = (PlannedLoad){new_load(merge, gathering->batch, series.times[i].time),

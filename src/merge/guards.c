@@ -144,7 +144,8 @@ shortfall_from_time_before(const Merge *merge, const LoadTally *tally)
 		SLOT(began, sql_keys_where(merge, tally, psprintf("%s AND NOT %s", after, before))),
 		SLOT(same_key, sql_same_key(staged_values("e", key), "b", key)));
 
-	return (Shortfall){count_rows(sql_keys_where(merge, tally, before)),
+	return (Shortfall){count_rows(sql_keys_where(merge, tally, before)) +
+						   tally->outcomes[OUTCOME_BROUGHT],
 					   count_rows(lacked) + tally->outcomes[OUTCOME_LACKING]};
 }
 
@@ -288,6 +289,35 @@ guard_series(const Merge *merge, List *tallies, double ratio)
 				 "If the rows are changes, pass mode => 'delta'.  If the keys are really gone, pass max_delete_ratio => 1.")));
 }
 
+/*
+ * A plain delta of a plain date counts from its rows' times.  It may add to an earlier call's delta
+ * with later rows, or be a rerun, which is known by still having that delta's latest row.
+ */
+static void
+guard_early_rows(const Merge *merge, const Batch *batch, List *tallies)
+{
+	ListCell *cell;
+
+	foreach(cell, batch->moment.has_time_of_day ? NIL : tallies)
+	{
+		const LoadTally *tally = lfirst(cell);
+		int64 early = tally->outcomes[OUTCOME_EARLY];
+
+		if (early > 0 && tally->outcomes[OUTCOME_REREAD] == 0)
+			ereport(
+				ERROR,
+				(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				 errmsg("the delta of %s has rows from before the last delta of that date",
+						describe_load(merge, tally)),
+				 errdetail_plural(
+					 "They would change %lld key, for which that delta may have had a later row.",
+					 "They would change %lld keys, for which that delta may have had later rows.",
+					 early, (long long) early),
+				 errhint(
+					 "Merge all rows of the date together, or pass a later time of day as the date to let these rows win.")));
+	}
+}
+
 /* A delta names each key that it deletes, so the default ratio does not apply to it. */
 void
 guard_deletes(const Merge *merge, const Batch *batch, List *tallies)
@@ -296,6 +326,7 @@ guard_deletes(const Merge *merge, const Batch *batch, List *tallies)
 	double ratio = given ? strtod(given, NULL) : DEFAULT_MAX_DELETE_RATIO;
 	ListCell *cell;
 
+	guard_early_rows(merge, batch, tallies);
 	if (is_series(batch) && merge->clock->grain != GRAIN_DAY)
 		guard_series(merge, tallies, ratio);
 	foreach(cell, ratio < 1 && batch->kind != LOAD_CORRECTION ? tallies : NIL)

@@ -182,6 +182,35 @@ sql_statements(const Merge *merge, const Batch *batch)
 					  SLOT(in_batch, sql_is_in_batch(merge, batch)));
 }
 
+/* Are a backfill's snapshots whole days, whose rows may have times of their own? */
+bool
+has_times_within_days(const Merge *merge)
+{
+	return merge->clock->grain == GRAIN_DAY && date_column_has_times(merge->mapping->date);
+}
+
+/*
+ * A load's row with the time of day for each such snapshot.  It is that of the first row: an export
+ * may have missed any event after that.
+ */
+char *
+sql_times_of_snapshots(const Merge *merge, const Batch *batch)
+{
+	const DateColumn *date = merge->mapping->date;
+	List *scope = source_values(merge, scope_fields(merge));
+	List *groups = lappend(list_copy(scope), sql_time(merge, batch));
+	RowSql row = {ROW_LOAD, scope};
+
+	row.fixed[AT_TIME] = psprintf("pg_catalog.min(%s)", sql_row_instant(date));
+	row.fixed[AT_FLAGS] = sql_integer(LOAD_SNAPSHOT * KIND_FACTOR + LOAD_HAS_TIME_OF_DAY);
+	return sql_format("SELECT {row} FROM {source} s WHERE {in_batch}"
+					  " AND pg_catalog.num_nulls({groups}) = 0 GROUP BY {groups}"
+					  " HAVING pg_catalog.bool_and({has_time_of_day})",
+					  SLOT(row, sql_row(merge, &row)), SLOT(source, merge->mapping->source->sql),
+					  SLOT(in_batch, sql_is_in_batch(merge, batch)), SLOT(groups, sql_list(groups)),
+					  SLOT(has_time_of_day, sql_row_has_time_of_day(date)));
+}
+
 /* Turns the rows that sift_series kept back into statements. */
 char *
 sql_series_statements(const Merge *merge, const Stage *sifted)

@@ -8,6 +8,8 @@
 #include "merge/request.h"
 
 extern char *sql_statements(const Merge *merge, const Batch *batch);
+extern bool has_times_within_days(const Merge *merge);
+extern char *sql_times_of_snapshots(const Merge *merge, const Batch *batch);
 extern char *sql_series_statements(const Merge *merge, const Stage *sifted);
 
 /* Which rows "s" the batch reads */

@@ -41,18 +41,35 @@ loads_at(const Timeline *coverage, Time time)
 	return loaded;
 }
 
+/* At day grain, a snapshot that is read again keeps the time of day that it was loaded with. */
+static Moment
+moment_of_snapshot(const Batch *batch, const Statement *loaded)
+{
+	if (loaded == NULL || batch->layout->period.clock.grain != DAY ||
+		!batch->moment.has_time_of_day)
+		return batch->moment;
+	if (!loaded->moment.has_time_of_day)
+		return loaded->moment;
+	if (batch->call->reload ? is_earlier_in_day(batch->moment, loaded->moment)
+							: loaded->by_backfill)
+		return loaded->moment;
+	return batch->moment;
+}
+
 /* A time that is new, or the latest, is merged in full.  An older one can only gain keys. */
 static void
 choose_use(Batch *batch, const Model *model, int scope, Time time)
 {
 	Loaded loaded = loads_at(&model->coverage[scope], time);
 	const Statement *snapshot = loaded.snapshot;
-	bool is_outdone = snapshot != NULL && is_earlier_in_day(batch->moment, snapshot->moment);
-	bool is_new = !loaded.has_plain_delta &&
-				  (snapshot == NULL || snapshot->moment.exact < batch->moment.exact);
+	Moment moment = moment_of_snapshot(batch, snapshot);
+	bool is_outdone = snapshot != NULL && is_earlier_in_day(moment, snapshot->moment);
+	bool is_new =
+		!loaded.has_plain_delta && (snapshot == NULL || snapshot->moment.exact < moment.exact);
 	bool is_latest = time == latest_time(model, scope) && !loaded.has_later_delta &&
 					 (model->layout->has_scopes || default_mode(model) != MODE_NOT_GIVEN);
 
+	batch->scope_moments[scope] = moment;
 	if (!is_outdone && (is_new || is_latest || batch->call->reload))
 		return;
 	if (is_outdone || loaded.has_plain_delta || model->layout->purges)
@@ -70,8 +87,6 @@ load_part(Model *model, const Call *call, Time from, Time until, int gave_up_at)
 
 	if (moment.exact == NO_TIME)
 		return (Outcome){0};
-	if (model->layout->period.clock.grain == DAY)
-		moment = (Moment){.exact = from};
 	read_rows(&batch, model->layout, call, call->is_delta ? BY_EVENT : BY_SNAPSHOT,
 			  call->is_delta ? NO_MOMENT : moment, from, until);
 	for (int scope = 0; scope < MAX_SCOPES; scope++)

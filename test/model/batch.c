@@ -131,6 +131,8 @@ read_rows(Batch *batch, const Layout *layout, const Call *call, Origin origin, M
 	bool is_dated = call->extras & DATE_COLUMN;
 
 	*batch = (Batch){.layout = layout, .call = call, .origin = origin, .moment = moment};
+	for (int scope = 0; scope < MAX_SCOPES; scope++)
+		batch->scope_moments[scope] = moment;
 	if (!layout->has_scopes || call->scope != NO_SCOPE)
 		batch->scopes = 1u << (layout->has_scopes ? call->scope : 0);
 
@@ -272,7 +274,7 @@ undoes_correction(const Model *model, const Batch *batch, int key, Time time)
 {
 	FOR_EACH_STATEMENT(other, &model->timelines[key])
 		if (other->time == time && other->origin == BY_SNAPSHOT && other->corrected &&
-			other->moment.exact >= batch->moment.exact &&
+			other->moment.exact >= batch->scope_moments[scope_of(model->layout, key)].exact &&
 			(other->silent || is_in_force(&model->timelines[key], other)))
 			return batch->call->kind == BACKFILL_CALL && !batch->call->reload;
 	return false;
@@ -318,9 +320,10 @@ claim_in_force(const Timeline *timeline, Time time)
 static void
 state_snapshot(Model *model, const Batch *batch, int key)
 {
-	Statement statement = {.origin = BY_SNAPSHOT, .moment = batch->moment, .sent.absent = true};
+	Statement statement = {.origin = BY_SNAPSHOT, .sent.absent = true};
 	const Entry *greatest = greatest_entry(batch, key);
 
+	statement.moment = batch->scope_moments[scope_of(model->layout, key)];
 	statement.time = cut(&model->layout->period.clock, batch->moment.exact);
 	if (greatest != NULL)
 	{
@@ -431,7 +434,8 @@ state_batch(Model *model, const Batch *batch)
 		if (covers(batch, scope) && !is_revisited(batch, scope) &&
 			(batch->moment.exact != NO_TIME || batch->call->kind == MERGE_CALL))
 			mark_coverage(model, batch, scope,
-						  batch->moment.exact != NO_TIME ? batch->moment : batch->call->moment);
+						  batch->moment.exact != NO_TIME ? batch->scope_moments[scope]
+														 : batch->call->moment);
 
 	/* Without scopes the log says which load is the latest, and its time counts rejected rows too.
 	 */

@@ -19,6 +19,7 @@ typedef struct Batch
 	const Call *call;
 	Origin origin;
 	Moment moment; /* of the whole load, or NO_MOMENT if the rows count from their own times */
+	Moment scope_moments[MAX_SCOPES]; /* the same, unless a backfill rereads the scope's day */
 	const char *refusals;
 	unsigned scopes; /* a bit for each that it covers */
 	unsigned

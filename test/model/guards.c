@@ -84,11 +84,15 @@ guard_times(const char **refusals, const Model *model, const Batch *batch, bool 
 	}
 	load.time = cut(&model->layout->period.clock, load.moment.exact);
 	for (int scope = 0; scope < MAX_SCOPES; scope++)
+	{
+		if (batch->moment.exact != NO_TIME)
+			load.moment = batch->scope_moments[scope];
 		if (covers(batch, scope) && (zipper_refused || !is_revisited(batch, scope)) &&
 			(is_out_of_reach(model, scope, &load) ||
 			 (!allow_past && is_late(&model->coverage[scope], &load, zipper_refused)) ||
 			 (model->layout->purges && load.time < latest_time(model, scope))))
 			refuse(refusals, WRONG_STATE);
+	}
 }
 
 void
