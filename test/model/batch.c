@@ -340,6 +340,7 @@ state_snapshot(Model *model, const Batch *batch, int key)
 		 was_spoken_of(model, key, &statement)))
 	{
 		statement.silent = false;
+		statement.is_echo = true;
 		statement.sent = claim_in_force(&model->timelines[key], statement.time);
 	}
 	if (is_revisited(batch, scope_of(model->layout, key)))
@@ -401,14 +402,17 @@ mark_coverage(Model *model, const Batch *batch, int scope, Moment moment)
 	Statement mark = {.origin = batch->origin, .moment = moment};
 
 	/* An empty delta keeps no earlier statement out. */
-	mark.is_empty_delta =
+	mark.is_empty_load =
 		batch->origin == BY_PLAIN_DELTA && batch->length == 0 && !model->layout->has_scopes;
-	if (mark.is_empty_delta)
+	if (mark.is_empty_load)
 		mark.origin = BY_EVENT;
 	mark.by_backfill = batch->call->kind == BACKFILL_CALL;
 	mark.time = cut(&model->layout->period.clock, moment.exact);
 	if (!is_repeat(coverage, &mark))
 		state(model, coverage, mark);
+	FOR_EACH_STATEMENT(same, coverage)
+		if (events_tie(same, &mark))
+			same->is_empty_load &= mark.is_empty_load;
 }
 
 void
@@ -436,12 +440,24 @@ state_batch(Model *model, const Batch *batch)
 			mark_coverage(model, batch, scope,
 						  batch->moment.exact != NO_TIME ? batch->scope_moments[scope]
 														 : batch->call->moment);
-
-	/* Without scopes the log says which load is the latest, and its time counts rejected rows too.
-	 */
 	FOR_EACH_ENTRY(entry, batch)
-		if (batch->moment.exact == NO_TIME &&
-			(!entry->rejected ||
-			 (!layout->has_scopes && entry->statement.time == time_of_batch(layout, batch))))
+		if (batch->moment.exact == NO_TIME && !entry->rejected)
 			mark_coverage(model, batch, scope_of(layout, entry->key), entry->statement.moment);
+}
+
+/* Without scopes the log says which load is the latest, and its time counts rejected rows too. */
+void
+mark_rejected_rows(Model *model, const Batch *batch, Time logged)
+{
+	FOR_EACH_ENTRY(entry, batch)
+	{
+		Statement mark = {.origin = BY_EVENT,
+						  .time = logged,
+						  .moment = entry->statement.moment,
+						  .is_empty_load = true};
+
+		if (batch->moment.exact == NO_TIME && !model->layout->has_scopes && entry->rejected &&
+			entry->statement.time == logged && !is_repeat(&model->coverage[0], &mark))
+			state(model, &model->coverage[0], mark);
+	}
 }

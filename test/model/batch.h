@@ -50,6 +50,7 @@ extern const Entry *greatest_entry(const Batch *batch, int key);
 
 /* Adds the batch to the timelines, and folds them. */
 extern void state_batch(Model *model, const Batch *batch);
+extern void mark_rejected_rows(Model *model, const Batch *batch, Time logged);
 
 /* Does so unless a guard refuses, and logs the load. */
 extern Outcome load_batch(Model *model, const Batch *batch, int gave_up_at);

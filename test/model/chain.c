@@ -173,7 +173,8 @@ overwrite_open_version(Chain *chain, const Chain *before, const State *latest, i
 	Version *open = &chain->versions[chain->length - 1];
 	const Version *was_last = before->length > 0 ? &before->versions[before->length - 1] : NULL;
 
-	if (latest->last->serial >= first_new || latest->last->resumed_serial >= first_new)
+	if ((latest->last->serial >= first_new && !latest->last->is_echo) ||
+		latest->last->resumed_serial >= first_new)
 		open->allowed[LEVEL] = 1u << latest->content.values[LEVEL];
 	else if (was_last != NULL && was_last->end == FOREVER && was_last->start <= latest->time)
 		open->allowed[LEVEL] = was_last->allowed[LEVEL];

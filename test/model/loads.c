@@ -61,7 +61,10 @@ load_batch(Model *model, const Batch *batch, int gave_up_at)
 		FOR_EACH_STATEMENT(mark, &after.coverage[scope])
 			mark->deleted_keys |= mark->serial >= model->next_serial && load.counts.deleted > 0;
 	if (load.time != NO_TIME && batch->scopes != 0 && is_logged(model, &after, batch, &load))
+	{
 		after.loads[after.load_count++] = load;
+		mark_rejected_rows(&after, batch, load.time);
+	}
 	if (batch->call->kind != BACKFILL_CALL || !batch->call->is_delta)
 		purge_deleted_keys(&after, model);
 	*model = after;

@@ -37,13 +37,14 @@ typedef struct Statement
 	Moment moment;
 	int rank; /* its order_by, where 0 is all NULL */
 	Claim sent;
-	Claim claim; /* the same, unless it was corrected or purged */
-	bool silent; /* a snapshot's, of a key that it skipped */
+	Claim claim;  /* the same, unless it was corrected or purged */
+	bool silent;  /* a snapshot's, of a key that it skipped */
+	bool is_echo; /* a snapshot's, which only repeats what the key held */
 	bool corrected;
 	int correction; /* which one this decree belongs to, or 0 */
 	bool ends_correction;
 	int resumed_serial; /* at such an end, of the call that last gave it other values */
-	bool is_empty_delta;
+	bool is_empty_load;
 	bool deleted_keys; /* said of a whole load */
 
 	/* What it says for the time after a correction, and since when; see resume.c */

@@ -86,7 +86,7 @@ undoes_first_load(const Model *model, int scope, Time until, bool zipper_refused
 		FOR_EACH_STATEMENT(mark, &model->coverage[each])
 			if (scope == NO_SCOPE || scope == each)
 			{
-				has_mark |= !mark->is_empty_delta;
+				has_mark |= !mark->is_empty_load;
 				keeps_mark |= mark->time < until;
 			}
 	for (int i = 0; i < model->load_count; i++)
