@@ -32,7 +32,7 @@ fold_begin(const FoldPlan *plan, const RowType *type, RowCallback callback, void
 		AllocSetContextCreate(CurrentMemoryContext, "zipper fold row", ALLOCSET_DEFAULT_SIZES);
 	fold->scope_context =
 		AllocSetContextCreate(CurrentMemoryContext, "zipper fold scope", ALLOCSET_DEFAULT_SIZES);
-	fold->step.origins = palloc(all_fields(&plan->layout) * sizeof(Origin));
+	fold->step.origins = palloc(all_fields(&plan->layout));
 	fold->carried.fields = palloc0(all_fields(&plan->layout) * sizeof(bool));
 	fold->patch = patch_create(plan);
 	return fold;

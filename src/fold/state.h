@@ -79,7 +79,7 @@ typedef struct Step
 	/* The result so far */
 	bool has_begun;
 	Row *state;
-	Origin *origins;
+	uint8 *origins;	   /* an Origin for each field */
 	Row *without_news; /* what it would be without the step's new statements */
 } Step;
 

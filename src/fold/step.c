@@ -50,13 +50,20 @@ set_state(Fold *fold, const Row *event, Row *values, Origin origin)
 {
 	Step *step = &fold->step;
 	const Patch *patch = values ? patch_of(fold, event) : NULL;
+	int fields = all_fields(fold->type->layout);
 
-	for (int field = 0; field < all_fields(fold->type->layout); field++)
+	if (patch == NULL)
 	{
-		if (sets_field(patch, field))
+		memset(step->origins, origin, fields);
+		hold(&step->state, values);
+		return;
+	}
+	for (int field = 0; field < fields; field++)
+	{
+		if (patch->sets[field])
 			step->origins[field] = origin;
 	}
-	hold(&step->state, state_after(fold, step->state, event, values));
+	hold(&step->state, mixed_state(fold, patch->sets, values, step->state));
 }
 
 void
@@ -317,12 +324,7 @@ begin_statements(Fold *fold)
 static bool
 has_lost_values(const Fold *fold)
 {
-	for (int field = 0; field < compared_fields(fold->type->layout); field++)
-	{
-		if (fold->step.origins[field] == FROM_NOWHERE)
-			return true;
-	}
-	return false;
+	return memchr(fold->step.origins, FROM_NOWHERE, compared_fields(fold->type->layout)) != NULL;
 }
 
 static bool
