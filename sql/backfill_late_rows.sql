@@ -64,6 +64,19 @@ CALL new_history();
 SELECT backfill_snapshots('1:a@1 1:a@2 1:a@3') IS NOT NULL, snapshot('2', '1:a', 'allow_past => true');
 SELECT backfill_snapshots('1:a@1 1:a@2 1:a@3 2:late@2');
 
+-- A notice tells of older dates that cannot gain keys.
+SELECT zipper_merge('history', 'source', jan(3), 'delta'), zipper_merge('history', 'source', jan(4), 'snapshot');
+CREATE TABLE days AS SELECT source.*, jan(day) AS dt FROM source, generate_series(3, 4) day;
+SET client_min_messages = notice;
+CALL zipper_backfill('history', 'days', 'dt', mode => 'snapshot');
+SET client_min_messages = warning;
+CALL new_history($$on_delete => 'purge'$$);
+CALL zipper_backfill('history', 'days', 'dt');
+SET client_min_messages = notice;
+CALL zipper_backfill('history', 'days', 'dt');
+CALL zipper_backfill('history', 'days', 'dt', from_date => jan(4));
+SET client_min_messages = warning;
+
 -- Rows that were stamped one by one are no series of snapshots.
 CREATE TABLE stamped AS SELECT id, 'a' AS v, '2024-01-01 09:00'::timestamp + id * interval '1 s' AS at FROM generate_series(1, 20) id;
 SELECT zipper_create('hourly', 'stamped', key => 'id', grain => 'hour', date_column => 'at');

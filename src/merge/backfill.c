@@ -18,6 +18,9 @@
 #include "merge/merge.h"
 #include "merge/statements.h"
 
+#define SKIPPED_DATES_HINT \
+	"To take them in, roll back and backfill again.  Otherwise pass a later from_date."
+
 typedef struct Backfill
 {
 	const Request *request;
@@ -172,13 +175,37 @@ mention_dates_before_ledger(const Merge *merge, const Batch *batch)
 			skipped = latest;
 		latest = load->time;
 	}
-	if (skipped != BEGINNING_OF_TIME && !merge->request->reload)
+	if (skipped != BEGINNING_OF_TIME && (merge->is_delta || !merge->request->reload))
 		ereport(
 			NOTICE,
 			(errmsg("any late rows are skipped for the dates that version 1.0 loaded, through %s",
 					time_text(merge->clock, skipped)),
-			 errhint(
-				 "To take them in, roll back and backfill again.  Otherwise pass a later from_date.")));
+			 errhint(SKIPPED_DATES_HINT)));
+}
+
+/* An older snapshot cannot gain keys if that could undo a purge, or a delete of a plain delta. */
+static void
+mention_closed_snapshots(const Merge *merge, const Batch *batch)
+{
+	const Log *log = merge->history->log;
+	bool purges = purges_deleted_keys(merge->history);
+	TimestampTz until = Min(batch->until, log->latest.time);
+	TimestampTz skipped = BEGINNING_OF_TIME;
+
+	for (const Load *load = log->loads; load < log->loads + log->load_count; load++)
+	{
+		if (load->time >= batch->from && load->time < until &&
+			(load->kind == LOAD_PLAIN_DELTA || (purges && load->kind == LOAD_SNAPSHOT)))
+			skipped = load->time;
+	}
+	if (skipped != BEGINNING_OF_TIME)
+		ereport(NOTICE,
+				(purges
+					 ? errmsg("any late rows are skipped through %s, as the history purges",
+							  time_text(merge->clock, skipped))
+					 : errmsg("any late rows are skipped for the dates of plain deltas, through %s",
+							  time_text(merge->clock, skipped)),
+				 errhint(SKIPPED_DATES_HINT)));
 }
 
 /* Nothing can be loaded into the adopted or pruned past, so its rows are not even read. */
@@ -200,6 +227,8 @@ settle_range(Backfill *backfill, const Datum *from_date, const Datum *to_date)
 								horizon == log->pruned_before ? "pruned" : "adopted")));
 	}
 	mention_dates_before_ledger(merge, batch);
+	if (is_series(batch) && !merge->request->reload)
+		mention_closed_snapshots(merge, batch);
 	backfill->clock = *merge->clock;
 	end_merge(merge);
 }
