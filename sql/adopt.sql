@@ -138,4 +138,12 @@ SELECT zipper_register('history', key => 'id', current_column => 'latest');
 SELECT counts FROM load(3, '1:c');
 SELECT v, checked, latest FROM history ORDER BY start_date;  -- N N Y
 
+-- The sums that an adoption logs are those of the rows, so a rewrite of the table forgets nothing.
+CREATE TABLE rewritten (id integer, v text, start_date date, end_date date);
+INSERT INTO rewritten VALUES (1, 'a', jan(1), jan(2)), (1, 'b', jan(3), NULL), (2, 'x', jan(2), NULL);
+SELECT zipper_register('rewritten', key => 'id');
+VACUUM FULL rewritten;
+SELECT zipper_register('rewritten');
+SELECT count(DISTINCT digest), count(*) FROM zipper_internal.log WHERE history = 'rewritten'::regclass AND event = 'baseline';
+
 \i test/regress/end.sql

@@ -89,11 +89,11 @@ adopt_surveyed_rows(const Survey *survey)
 
 	track_filled_columns(history);
 	forget_loads(history);
-	log_adoption(history->log, chains->latest_past, chains->open_keys);
+	log_adoption(history->log, chains->tally.latest_bound, chains->tally.open_keys);
 	if (chains->has_planned_bounds)
-		remember_planned_bounds(history, chains->latest_past);
+		remember_planned_bounds(history, chains->tally.latest_bound);
 	if (history->log->writable)
-		record_baseline(history);
+		record_tallied_baseline(history, &chains->tally);
 	return history;
 }
 

@@ -225,7 +225,7 @@ static void
 tally_bound(Walk *walk, TimestampTz bound)
 {
 	if (bound <= walk->now)
-		walk->summary.latest_past = Max(walk->summary.latest_past, bound);
+		walk->summary.tally.latest_bound = Max(walk->summary.tally.latest_bound, bound);
 	else if (bound != END_OF_TIME)
 		walk->summary.has_planned_bounds = true;
 }
@@ -238,7 +238,9 @@ tally_version(Walk *walk, const Version *version)
 	walk->previous = *version;
 	tally_bound(walk, version->start);
 	tally_bound(walk, version->until);
-	walk->summary.open_keys += version->is_open && !version->is_tombstone;
+	walk->summary.tally.versions++;
+	walk->summary.tally.digest += period_hash(version->start, version->until);
+	walk->summary.tally.open_keys += version->is_open && !version->is_tombstone;
 }
 
 static bool
@@ -445,7 +447,7 @@ walk_chains(const History *history, bool strict, FaultCallback callback, void *s
 
 	walk.stored_end = end_as_stored(&history->period);
 	walk.now = GetCurrentTimestamp();
-	walk.summary.latest_past = history->period.first_time;
+	walk.summary.tally.latest_bound = history->period.first_time;
 	walk.previous.is_open = true;
 	walk.key_equals = palloc(list_length(history->key) * sizeof(FmgrInfo *));
 	foreach(cell, history->key)

@@ -8,7 +8,7 @@
 #include "executor/tuptable.h"
 
 #include "history/ends.h"
-#include "model/history.h"
+#include "history/tally.h"
 
 typedef struct Fault
 {
@@ -22,8 +22,7 @@ typedef void (*FaultCallback)(const Fault *fault, void *state);
 
 typedef struct ChainSummary
 {
-	int64 open_keys;		 /* tombstones do not count */
-	TimestampTz latest_past; /* of the starts and closings that are not still to come */
+	Tally tally; /* its latest_bound is of the starts and closings that are not still to come */
 	bool has_planned_bounds;
 	EndSigns ends;
 

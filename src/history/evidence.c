@@ -311,13 +311,19 @@ renew_evidence(const History *history, TimestampTz latest_bound)
 }
 
 void
+record_tallied_baseline(const History *history, const Tally *tally)
+{
+	take_totals_of(history, tally);
+	renew_evidence(history, tally->latest_bound);
+	log_baseline(history->log);
+}
+
+void
 record_baseline(const History *history)
 {
 	Tally tally = tally_versions(history, "true");
 
-	take_totals_of(history, &tally);
-	renew_evidence(history, tally.latest_bound);
-	log_baseline(history->log);
+	record_tallied_baseline(history, &tally);
 }
 
 static bool

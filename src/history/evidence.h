@@ -28,6 +28,7 @@ extern void require_ledger_through(const History *history, int64 sequence);
 
 /* Follows an adoption, so that the next call need not read the rows again. */
 extern void record_baseline(const History *history);
+extern void record_tallied_baseline(const History *history, const Tally *tally);
 
 /* Logs a call's loads, oldest first, with what it takes to find their changes again. */
 extern void record_loads(const History *history, const LoadRecord *loads, int count,

@@ -18,7 +18,7 @@ typedef struct Matching
 	Mapping *mapping;
 	List *steering;
 	bool is_settled;  /* has a load shown which columns the source has? */
-	bool is_foreseen; /* if not, does the setting source_namesakes say so? */
+	bool is_foreseen; /* until then, is it bound by source_namesakes? */
 	List *unmatched;  /* columns of the source */
 	List *inexact;	  /* those that no column of the history has the exact name of */
 } Matching;
