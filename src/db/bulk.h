@@ -1,6 +1,6 @@
 /*
  * bulk.h
- *		Runs an INSERT as COPY would, a page at a time.
+ *		Runs an INSERT or UPDATE with less of the executor, where nothing could tell.
  */
 #ifndef ZIPPER_BULK_H
 #define ZIPPER_BULK_H
@@ -9,19 +9,28 @@
 #include "nodes/plannodes.h"
 #include "utils/queryenvironment.h"
 
-typedef struct Inserter Inserter;
+/*
+ * Runs a statement that reads one stage, but is given the stage's rows one by one, so that they
+ * need not be stored whole.  Finishing returns the number of rows written.
+ */
+typedef struct BulkWriter
+{
+	void (*add)(struct BulkWriter *writer, TupleTableSlot *row);
+	uint64 (*finish)(struct BulkWriter *writer);
+} BulkWriter;
 
-extern bool can_insert_in_bulk(const PlannedStmt *plan);
-
-/* Returns the number of rows. */
-extern uint64 insert_in_bulk(const PlannedStmt *plan, const char *sql, QueryEnvironment *stages);
+/* Writes the rows as they come.  NULL if the statement cannot run in bulk. */
+extern BulkWriter *begin_bulk_insert(const char *sql, QueryEnvironment *stages);
 
 /*
- * Runs an INSERT that selects from one stage, but is given the stage's rows one by one, so that
- * they need not be stored twice.  Returns NULL if the statement cannot run in bulk.
+ * Writes nothing until it finishes.  The statement has no WHERE: each row changes the one whose
+ * address it has at this position.  NULL if the statement cannot run in bulk.
  */
-extern Inserter *inserter_begin(const char *sql, QueryEnvironment *stages);
-extern void inserter_add(Inserter *inserter, TupleTableSlot *row);
-extern uint64 inserter_end(Inserter *inserter);
+extern BulkWriter *begin_bulk_update(const char *sql, QueryEnvironment *stages,
+									 int address_position, int memory_kb);
+
+/* For an INSERT of any query's rows */
+extern bool can_insert_in_bulk(const PlannedStmt *plan);
+extern uint64 insert_in_bulk(const PlannedStmt *plan, const char *sql, QueryEnvironment *stages);
 
 #endif

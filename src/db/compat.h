@@ -79,15 +79,24 @@
 #endif
 
 #if PG_VERSION_NUM >= 160000
-#define insert_index_entries(target, row, estate) \
-	ExecInsertIndexTuples(target, row, estate, false, false, NULL, NIL, false)
+#define insert_index_entries(target, row, estate, only_summarizing) \
+	ExecInsertIndexTuples(target, row, estate, false, false, NULL, NIL, only_summarizing)
 #elif PG_VERSION_NUM >= 140000
-#define insert_index_entries(target, row, estate) \
+#define insert_index_entries(target, row, estate, only_summarizing) \
 	ExecInsertIndexTuples(target, row, estate, false, false, NULL, NIL)
 #else
-#define insert_index_entries(target, row, estate) \
+#include "access/genam.h"
+#define insert_index_entries(target, row, estate, only_summarizing) \
 	((estate)->es_result_relation_info = (target), \
 	 ExecInsertIndexTuples(row, estate, false, NULL, NIL))
+#define index_insert(index, values, nulls, address, table, check, unchanged, info) \
+	index_insert(index, values, nulls, address, table, check, info)
+#endif
+
+#if PG_VERSION_NUM < 160000
+#define TU_UpdateIndexes bool
+#define TU_None false
+#define TU_All true
 #endif
 
 #if PG_VERSION_NUM >= 140000

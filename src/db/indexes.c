@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "access/table.h"
 #include "access/xact.h"
 #include "catalog/index.h"
 #include "miscadmin.h"
@@ -90,8 +91,9 @@ try_to_postpone_indexes(Relation table, const Relation *indexes, int count)
 
 /* Takes a quarter of the memory, since the caller's stages still hold theirs. */
 void
-rebuild_indexes(Relation table)
+rebuild_indexes(Oid relid)
 {
+	Relation table = table_open(relid, NoLock);
 	int level = NewGUCNestLevel();
 	ListCell *cell;
 
@@ -103,4 +105,5 @@ rebuild_indexes(Relation table)
 		rebuild_index(lfirst_oid(cell), table->rd_rel->relpersistence);
 	}
 	AtEOXact_GUC(true, level);
+	table_close(table, NoLock);
 }

@@ -8,6 +8,6 @@
 #include "utils/relcache.h"
 
 extern bool try_to_postpone_indexes(Relation table, const Relation *indexes, int count);
-extern void rebuild_indexes(Relation table);
+extern void rebuild_indexes(Oid relid);
 
 #endif

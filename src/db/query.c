@@ -163,13 +163,19 @@ with_lent_rights(PlannedStmt *plan)
 	return plan;
 }
 
+Query *
+query_analyze(const char *sql, QueryEnvironment *stages)
+{
+	return parse_analyze_fixedparams(linitial_node(RawStmt, pg_parse_query(sql)), sql, NULL, 0,
+									 stages);
+}
+
 /* One statement has several plans if the table that it writes has rules. */
 List *
 query_plans(const char *sql, QueryEnvironment *stages, PlanStyle style)
 {
 	int level = steer_planner(style);
-	RawStmt *statement = linitial_node(RawStmt, pg_parse_query(sql));
-	List *queries = QueryRewrite(parse_analyze_fixedparams(statement, sql, NULL, 0, stages));
+	List *queries = QueryRewrite(query_analyze(sql, stages));
 	List *plans = NIL;
 	ListCell *cell;
 

@@ -37,6 +37,7 @@ extern void set_nested_option(const char *name, const char *value);
 extern void query_lend_rights(Oid relid, Oid role);
 extern void query_end_loan(void);
 
+extern Query *query_analyze(const char *sql, QueryEnvironment *stages);
 extern List *query_plans(const char *sql, QueryEnvironment *stages, PlanStyle style);
 extern PlannedStmt *query_plan(const char *select, QueryEnvironment *stages, PlanStyle style);
 extern uint64 query_execute(PlannedStmt *plan, const char *sql, QueryEnvironment *stages,

@@ -7,6 +7,7 @@
 #include "access/htup_details.h"
 #include "access/relation.h"
 #include "access/xact.h"
+#include "catalog/catalog.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_inherits.h"
 #include "utils/lsyscache.h"
@@ -313,6 +314,44 @@ has_before_row_triggers(const Table *table)
 		relation_close(relation, NoLock);
 	}
 	return found;
+}
+
+static bool
+has_key_column_among(const FormData_pg_index *index, List *columns)
+{
+	ListCell *cell;
+
+	foreach(cell, columns)
+	{
+		for (int i = 0; lfirst(cell) != NULL && i < index->indnkeyatts; i++)
+		{
+			if (index->indkey.values[i] == ((Column *) lfirst(cell))->number)
+				return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * Could no trigger, subscriber or constraint tell if rows were inserted before others are updated?
+ * The new rows differ from the others in each of these columns.  The list may hold NULLs.
+ */
+bool
+ignores_order_of_writes(const Table *table, List *distinct_columns)
+{
+	Relation relation = relation_open(table->relid, NoLock);
+	bool ignores = relation->trigdesc == NULL && !RelationIsLogicallyLogged(relation);
+	ListCell *cell;
+
+	relation_close(relation, NoLock);
+	foreach(cell, index_tuples(table->relid))
+	{
+		Form_pg_index index = (Form_pg_index) GETSTRUCT((HeapTuple) lfirst(cell));
+
+		ignores &= !index->indisexclusion &&
+				   (!index->indisunique || has_key_column_among(index, distinct_columns));
+	}
+	return ignores;
 }
 
 /* Call this after a write that should have left none of these rows: "table WHERE condition". */

@@ -28,6 +28,7 @@ extern bool lacks_partitions(const Table *table);
 extern bool has_rows(const Table *table, const char *condition);
 extern RowList list_rows(const Table *table, const char *condition);
 extern bool has_before_row_triggers(const Table *table);
+extern bool ignores_order_of_writes(const Table *table, List *distinct_columns);
 extern void require_no_rows_skipped(const Table *table, const char *rows, QueryEnvironment *stages);
 
 #endif

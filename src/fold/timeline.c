@@ -18,9 +18,6 @@
 #include "fold/sort.h"
 #include "fold/timeline.h"
 
-/* Edits of several kinds share one stage's worth of memory. */
-#define KINDS_PER_SHARE 2
-
 struct Timeline
 {
 	Staging *staging;
@@ -28,6 +25,8 @@ struct Timeline
 	TupleDesc columns;
 	MemoryContext context;
 	Edits *edits;
+	WriterChoice choose_writer;
+	void *writer_state;
 
 	FoldSort *sort; /* in this backend; or else, on the segments: */
 	Stage *by_key;
@@ -138,33 +137,37 @@ read_summary(TupleTableSlot *row, void *state)
 }
 
 static void
+begin_kind(Timeline *timeline, EditKind kind)
+{
+	MemoryContext outer = MemoryContextSwitchTo(timeline->context);
+	Stage *stage = stage_create_within(timeline->staging, timeline->columns, edits_memory_kb());
+
+	stage->has_large_values = fold_sort_has_large_values(timeline->sort);
+	timeline->edits->stages[kind] = stage;
+	timeline->edits->writers[kind] = timeline->choose_writer(kind, stage, timeline->writer_state);
+	MemoryContextSwitchTo(outer);
+}
+
+static void
 stage_edit(TupleTableSlot *row, void *state)
 {
 	Timeline *timeline = state;
 	EditKind kind = DatumGetInt32(fixed_value(timeline, row, AT_KIND));
-	Stage **stage = &timeline->edits->stages[kind];
+	Edits *edits = timeline->edits;
+	bool is_first;
 
 	if (kind == EDIT_SUMMARY)
 	{
 		read_summary(row, timeline);
 		return;
 	}
-	if (kind == EDIT_INSERT && timeline->edits->inserter != NULL)
-	{
-		inserter_add(timeline->edits->inserter, row);
-		if (*stage != NULL)
-			return;
-	}
-	if (*stage == NULL)
-	{
-		MemoryContext outer = MemoryContextSwitchTo(timeline->context);
-
-		*stage = stage_create_within(timeline->staging, timeline->columns,
-									 query_memory_kb() / KINDS_PER_SHARE);
-		(*stage)->has_large_values = fold_sort_has_large_values(timeline->sort);
-		MemoryContextSwitchTo(outer);
-	}
-	stage_append(*stage, row);
+	is_first = edits->stages[kind] == NULL;
+	if (is_first)
+		begin_kind(timeline, kind);
+	if (edits->writers[kind] != NULL)
+		edits->writers[kind]->add(edits->writers[kind], row);
+	if (edits->writers[kind] == NULL || is_first)
+		stage_append(edits->stages[kind], row);
 }
 
 static char *
@@ -212,10 +215,11 @@ timeline_lacks_versions(const Timeline *timeline)
 }
 
 Edits *
-timeline_fold(Timeline *timeline, const FoldPlan *plan, Inserter *inserter)
+timeline_fold(Timeline *timeline, const FoldPlan *plan, WriterChoice choose_writer, void *state)
 {
 	timeline->edits = palloc0(sizeof(Edits));
-	timeline->edits->inserter = inserter;
+	timeline->choose_writer = choose_writer;
+	timeline->writer_state = state;
 	if (timeline->sort != NULL)
 		fold_sorted(timeline->sort, plan, stage_edit, timeline);
 	else

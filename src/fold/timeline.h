@@ -16,8 +16,18 @@ typedef struct Edits
 {
 	Stage *stages[EDIT_KINDS]; /* NULL where there are none */
 	EditSummary summaries[EDIT_KINDS];
-	Inserter *inserter; /* if it took the new versions; their stage then has only the first */
+	BulkWriter *writers[EDIT_KINDS]; /* where one took the edits, the stage has only the first */
 } Edits;
+
+/* Is asked when a kind's first edit comes.  It may return a writer, to take the stage's rows. */
+typedef BulkWriter *(*WriterChoice)(EditKind kind, const Stage *stage, void *state);
+
+/* For the edits of one kind.  Several kinds share one stage's worth. */
+static inline int
+edits_memory_kb(void)
+{
+	return query_memory_kb() / 2;
+}
 
 extern Timeline *timeline_begin(Staging *staging, const FoldPlan *plan, TupleDesc columns);
 
@@ -34,8 +44,9 @@ extern void timeline_add_loads(Timeline *timeline, const char *select, PlanStyle
 /* Is the timeline in this backend, with no stored version in it? */
 extern bool timeline_lacks_versions(const Timeline *timeline);
 
-/* Either ends the timeline.  The plan may have gained loads.  The inserter may be NULL. */
-extern Edits *timeline_fold(Timeline *timeline, const FoldPlan *plan, Inserter *inserter);
+/* Either ends the timeline.  The plan may have gained loads. */
+extern Edits *timeline_fold(Timeline *timeline, const FoldPlan *plan, WriterChoice choose_writer,
+							void *state);
 extern void timeline_list(Timeline *timeline, const FoldPlan *plan, RowCallback callback,
 						  void *state);
 

@@ -159,6 +159,7 @@ add_all_that_is_known(Gathering *gathering, TimestampTz since)
 static void
 plan_loads(Gathering *gathering, TimestampTz since, const PlannedLoad *news, int count)
 {
+	gathering->result.since = since;
 	gathering->result.plan = plan_with_loads(gathering->merge, gathering->result.plan, since, news,
 											 gathering->scopes.stage ? 0 : count);
 }
@@ -210,12 +211,6 @@ sql_keys_of(const Merge *merge, const Stage *stage, TimestampTz time)
 	return sql_format("SELECT {key}, {time} AS time FROM {stage} s",
 					  SLOT(key, sql_list(staged_values("s", merge->mapping->key))),
 					  SLOT(time, sql_instant(time)), SLOT(stage, stage->from));
-}
-
-static bool
-is_after_all_loads(const Merge *merge, TimestampTz time)
-{
-	return !has_loads_after(merge, add_to_time(time, -1));
 }
 
 /*

@@ -12,6 +12,7 @@ typedef struct Gathered
 {
 	Timeline *timeline;
 	FoldPlan *plan;
+	TimestampTz since;	/* no statement is earlier, unless the history has had no load */
 	Stage *statements;	/* NULL if they were not staged */
 	int64 dropped_rows; /* rows that the sift found unchanged */
 } Gathered;

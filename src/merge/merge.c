@@ -9,6 +9,7 @@
 
 #include "db/activity.h"
 #include "db/sqltext.h"
+#include "db/storage.h"
 #include "history/columns.h"
 #include "history/evidence.h"
 #include "merge/consume.h"
@@ -20,6 +21,7 @@
 #include "merge/refusals.h"
 #include "merge/rows.h"
 #include "merge/tallies.h"
+#include "merge/versions.h"
 #include "merge/write.h"
 #include "model/moment.h"
 
@@ -93,15 +95,38 @@ log_batch(const Merge *merge, const Batch *batch, List *records, const Written *
 						   : Max(batch->from, merge->history->log->latest.exact));
 }
 
-/* With no stored version to edit, as in a first load, the new ones need not wait their turn. */
-static Edits *
-fold_batch(const Merge *merge, const Gathered *gathered)
+/*
+ * New versions are written last, unless nothing can tell: there is no stored version to edit, or
+ * they start after all the stored ones, and that is enough for every unique index.
+ */
+static bool
+can_insert_first(const Merge *merge, const Gathered *gathered)
 {
-	bool only_inserts = timeline_lacks_versions(gathered->timeline) && !gathered->plan->purges &&
-						new_columns(merge->mapping) == NIL;
+	const History *history = merge->history;
 
-	return timeline_fold(gathered->timeline, gathered->plan,
-						 only_inserts ? begin_inserting_versions(merge) : NULL);
+	return timeline_lacks_versions(gathered->timeline) ||
+		   (is_after_all_loads(merge, gathered->since) &&
+			ignores_order_of_writes(
+				history->table, list_make2(linitial(history->period.columns), history->surrogate)));
+}
+
+typedef struct Folding
+{
+	const Merge *merge;
+	const Gathered *gathered;
+} Folding;
+
+/* A purge sorts through the staged edits, and a new column is added only after the fold. */
+static BulkWriter *
+choose_writer(EditKind kind, const Stage *edits, void *state)
+{
+	const Folding *folding = state;
+
+	if (kind < EDIT_DELETE || folding->gathered->plan->purges ||
+		new_columns(folding->merge->mapping) != NIL ||
+		(kind == EDIT_INSERT && !can_insert_first(folding->merge, folding->gathered)))
+		return NULL;
+	return begin_writing_in_bulk(folding->merge, kind, edits);
 }
 
 List *
@@ -116,7 +141,8 @@ load_batch(const Merge *merge, const Batch *batch, Counts *total)
 	guard_flags(merge);
 	gathered = gather(merge, batch);
 	report_phase("folding");
-	edits = fold_batch(merge, &gathered);
+	edits = timeline_fold(gathered.timeline, gathered.plan, choose_writer,
+						  &(Folding){merge, &gathered});
 	stop_at_refusal(merge, batch, edits->stages[EDIT_REFUSAL]);
 	tallies = read_tallies(merge, batch, &gathered, edits);
 	guard_deletes(merge, batch, tallies);
@@ -127,8 +153,6 @@ load_batch(const Merge *merge, const Batch *batch, Counts *total)
 		add_counts(total, &((LoadTally *) lfirst(cell))->counts);
 
 	report_phase("writing");
-	if (edits->inserter != NULL)
-		inserter_end(edits->inserter);
 	if (records != NIL)
 	{
 		Load load = new_load(merge, batch, batch->moment.instant);

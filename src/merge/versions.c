@@ -51,6 +51,12 @@ has_loads_after(const Merge *merge, TimestampTz time)
 	return Max(log->latest.time, cut_time(merge->clock, log->remembered_through)) > time;
 }
 
+bool
+is_after_all_loads(const Merge *merge, TimestampTz time)
+{
+	return !has_loads_after(merge, add_to_time(time, -1));
+}
+
 /* Without the ORDER BY, the planner would choose a full scan in the hope of an early match. */
 static bool
 is_any_closed_after(const Merge *merge, TimestampTz instant)

@@ -17,6 +17,7 @@ extern char *sql_versions_to_sift(const Merge *merge, TimestampTz time, const Ke
 /* All that the fold needs of these keys */
 extern void add_versions(const Merge *merge, Timeline *timeline, const KeySet *wanted);
 
+extern bool is_after_all_loads(const Merge *merge, TimestampTz time);
 extern bool has_loads_after(const Merge *merge, TimestampTz time);
 
 #endif

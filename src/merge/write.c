@@ -34,22 +34,27 @@ typedef struct Writing
 	const History *history;
 	EditKind kind;
 	const Stage *edits;
-	const EditSummary *summary;
+	const EditSummary *summary; /* NULL while the fold is still making them */
 } Writing;
 
 /* A trigger or rule that skips a row, or changes one ahead of its turn, would break the chain. */
 static void
-run_exactly(const Writing *writing, const char *sql, PlanStyle style)
+require_all_written(const Merge *merge, uint64 written, int64 edits)
 {
-	int64 written = (int64) query_write(sql, writing->merge->staging->environment, style);
-
-	if (written != writing->edits->rows)
+	if ((int64) written != edits)
 		ereport(ERROR,
 				(errcode(ERRCODE_TRIGGERED_ACTION_EXCEPTION),
 				 errmsg("a write to history \"%s\" changed %lld rows instead of %lld",
-						writing->history->table->name, (long long) written,
-						(long long) writing->edits->rows),
+						merge->history->table->name, (long long) written, (long long) edits),
 				 errhint("Look for a trigger or rule on it that skips, diverts or changes rows.")));
+}
+
+static void
+run_exactly(const Writing *writing, const char *sql, PlanStyle style)
+{
+	require_all_written(writing->merge,
+						query_write(sql, writing->merge->staging->environment, style),
+						writing->edits->rows);
 }
 
 static List *
@@ -87,7 +92,8 @@ correctable_fields(const Mapping *mapping)
 static bool
 has_one_until(const Writing *writing)
 {
-	return writing->summary->least_until == writing->summary->greatest_until;
+	return writing->summary != NULL &&
+		   writing->summary->least_until == writing->summary->greatest_until;
 }
 
 static char *
@@ -279,13 +285,36 @@ sql_insert_versions(const Merge *merge, const Stage *edits, const char *until)
 					  SLOT(edits, edits->from));
 }
 
-Inserter *
-begin_inserting_versions(const Merge *merge)
+static char *
+sql_update_versions(const Writing *writing, List *assignments)
 {
-	Stage *edits = stage_create(merge->staging, timeline_columns(merge));
+	return sql_format("UPDATE {history} h SET {assignments}",
+					  SLOT(history, writing->history->table->sql),
+					  SLOT(assignments, sql_assignments(assignments)));
+}
 
-	return inserter_begin(sql_insert_versions(merge, edits, "e.until"),
-						  merge->staging->environment);
+/* A row that is settled has moved since it was read, and a new number needs all the edits. */
+BulkWriter *
+begin_writing_in_bulk(const Merge *merge, EditKind kind, const Stage *edits)
+{
+	Writing writing = {merge, merge->history, kind, edits};
+	Layout layout = merge_layout(merge);
+	int phase = kind & ~SETS_ANYTHING;
+	List *assignments;
+
+	if (merge->history->table->has_children)
+		return NULL;
+	if (kind == EDIT_INSERT)
+		return begin_bulk_insert(sql_insert_versions(merge, edits, sql_until(&writing)),
+								 merge->staging->environment);
+	if ((phase != EDIT_SHORTEN && phase != EDIT_EXTEND) || (kind & SETS_NUMBER) ||
+		edits->has_large_values || (assignments = assignments_of(&writing, 0)) == NIL)
+		return NULL;
+	return begin_bulk_update(sql_format("{update} FROM {edits} e",
+										SLOT(update, sql_update_versions(&writing, assignments)),
+										SLOT(edits, edits->from)),
+							 merge->staging->environment, fixed_column(&layout, AT_ADDRESS),
+							 edits_memory_kb());
 }
 
 /* The greatest number among the versions of the keys that are renumbered, as they are or will be */
@@ -372,10 +401,7 @@ write_kind(const Writing *writing, int64 number_offset)
 					sql_insert_versions(writing->merge, writing->edits, sql_until(writing)),
 					PLAN_FREELY);
 	else if ((assignments = assignments_of(writing, number_offset)) != NIL)
-		change_versions(writing,
-						sql_format("UPDATE {history} h SET {assignments}", SLOT(history, history),
-								   SLOT(assignments, sql_assignments(assignments))),
-						"FROM");
+		change_versions(writing, sql_update_versions(writing, assignments), "FROM");
 }
 
 /*
@@ -409,9 +435,13 @@ write_edits(const Merge *merge, Edits *edits)
 	number_offset = greatest_number(merge, edits);
 	for (EditKind kind = EDIT_DELETE; kind < EDIT_KINDS; kind++)
 	{
+		BulkWriter *writer = edits->writers[kind];
+
 		if (edits->stages[kind] == NULL)
 			continue;
-		if (edits->inserter == NULL)
+		if (writer != NULL)
+			require_all_written(merge, writer->finish(writer), edits->summaries[kind].rows);
+		else
 			write_kind(&(Writing){merge, merge->history, kind, edits->stages[kind],
 								  &edits->summaries[kind]},
 					   number_offset);

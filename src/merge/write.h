@@ -8,8 +8,8 @@
 #include "fold/timeline.h"
 #include "merge/request.h"
 
-/* For the fold to write new versions as it finds them.  NULL if the table does not allow that. */
-extern Inserter *begin_inserting_versions(const Merge *merge);
+/* A writer for edits that the fold has yet to make, or NULL if they must be staged. */
+extern BulkWriter *begin_writing_in_bulk(const Merge *merge, EditKind kind, const Stage *edits);
 
 extern Written write_edits(const Merge *merge, Edits *edits);
 
