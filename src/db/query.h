@@ -6,6 +6,7 @@
 #define ZIPPER_QUERY_H
 
 #include "executor/tuptable.h"
+#include "nodes/parsenodes.h"
 #include "nodes/plannodes.h"
 #include "utils/queryenvironment.h"
 

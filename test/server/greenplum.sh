@@ -39,8 +39,9 @@ greenplum_create() {
 greenplum_start() {
 	local dir=$1 node
 	shift
+	# By default the segments run at the lowest priority, and starve on a busy machine.
 	set -- listen_addresses=127.0.0.1 gp_interconnect_address_type=unicast \
-		max_prepared_transactions=250 logging_collector=off "$@"
+		max_prepared_transactions=250 logging_collector=off gp_segworker_relative_priority=0 "$@"
 	for node in "$dir"/segment*/; do
 		# A connection to the coordinator makes several to each segment.
 		node_configure "${node%/}" max_connections=250 "$@"
