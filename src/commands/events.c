@@ -1,6 +1,6 @@
 /*
  * events.c
- *		The event trigger that follows ALTER and DROP.
+ *		The event trigger that follows ALTER and DROP, and redirects GRANT.
  */
 #include "postgres.h"
 
