@@ -10,7 +10,8 @@ CALL fill_source('1:fixed');
 SELECT * FROM zipper_correct('history', 'source', jan(3), jan(3));
 INSERT INTO days VALUES (1, 'b', jan(2)), (1, 'a', jan(4));
 CALL zipper_backfill('history', 'days', 'dt');
-SELECT updated, unchanged, chains() FROM zipper_loads WHERE history = 'history'::regclass AND date = jan(4);
+SELECT updated, unchanged FROM zipper_loads WHERE history = 'history'::regclass AND date = jan(4);
+SELECT chains();
 
 -- The 2nd is merged again, and lacks two of the three keys that the same call brings for the 1st.
 CALL new_history();

@@ -27,6 +27,15 @@ INSERT INTO export VALUES (3, 'late', jan(1) + time '06:00');
 :backfill;
 SELECT chains();
 
+-- Each scope's snapshot has its own time, here as text: 08:00 is after that of eu and before that of us.
+CREATE TABLE regional AS SELECT region, 1 AS id, text 'export' AS v, at
+FROM (VALUES (text 'eu', text '2024-01-01 06:00'), ('us', '2024-01-01 18:00')) s (region, at);
+SELECT FROM zipper_create('by_region', 'regional', key => 'region, id', scope_columns => 'region', date_column => 'at');
+CALL zipper_backfill('by_region', 'regional');
+UPDATE regional SET v = 'event', at = '2024-01-01 08:00';
+SELECT FROM zipper_apply('by_region', 'regional');
+SELECT region, v FROM by_region ORDER BY region;
+
 -- A plain delta cannot tell whether the one before had a later row for its key.
 \set merge 'SELECT * FROM zipper_merge(''history'', ''feed'', jan(1), date_column => ''at'', mode => ''delta'')'
 CALL new_history();
