@@ -14,7 +14,6 @@
 #include "history/copies.h"
 #include "history/evidence.h"
 #include "history/ledgerrows.h"
-#include "model/ledger.h"
 
 /* An entry whose digest is that of the rows */
 typedef struct Match
@@ -55,26 +54,6 @@ add_effects(Effects *effects, const Entry *entry)
 								   (entry->load.flags & LOAD_BEFORE_LEDGER);
 }
 
-static void
-forget_events_without_version(const History *history, const char *condition)
-{
-	const Period *period = &history->period;
-	Table *ledger = find_ledger(history);
-
-	if (ledger == NULL)
-		return;
-	delete_from_ledger(
-		history, sql_format("{condition} AND {carries_row} AND NOT EXISTS (SELECT FROM {history} h"
-							" WHERE {same_key} AND {start} <= l.exact AND {until} > l.exact"
-							" AND NOT {is_tombstone})",
-							SLOT(condition, condition), SLOT(carries_row, sql_is_event("l", false)),
-							SLOT(history, history->table->sql),
-							SLOT(same_key, sql_entry_is_of_version(history, ledger)),
-							SLOT(start, sql_version_start(period, "h")),
-							SLOT(until, sql_version_until(period, "h")),
-							SLOT(is_tombstone, sql_is_tombstone(history, "h"))));
-}
-
 /*
  * What such loads said of the other keys is still true, and late statements depend on it.  After a
  * refill they go as any others do, unless they hold events.
@@ -88,7 +67,10 @@ keep_adding_loads(const History *history, const Effects *effects, const char *is
 		ereport(NOTICE, (errmsg("history \"%s\" lacks the keys that its last loads added",
 								history->table->name),
 						 errhint("If they are wanted, load them again.")));
-	forget_events_without_version(history, is_theirs);
+	/* A repeated event puts back a missing version, but not a purged one, and overwrites nothing.
+	 */
+	if (purges_deleted_keys(history) || history->overwritten != NIL)
+		forget_values_of_events(history, is_theirs);
 	return true;
 }
 
