@@ -32,6 +32,25 @@ SELECT refused_code($$SELECT zipper_rollback('history', jan(2))$$);
 SELECT timeline() FROM zipper_rollback('history', jan(2), force => true);
 SELECT apply('1:b@5');
 
+-- A rollback into its range leaves its end, unless an undone statement had a part in what follows.
+CALL new_history();
+SELECT apply('1:a@1 2:x@1 1:c@9');
+SELECT correct('3', '6', '1:z 2:z');
+SELECT timeline() FROM zipper_rollback('history', jan(6));  -- both end on the 7th, and c goes
+SELECT timeline() FROM zipper_rollback('history', jan(4));  -- the same
+SELECT apply('2:y@5');
+SELECT refused_code($$SELECT zipper_rollback('history', jan(4))$$);
+SET client_min_messages = notice;
+SELECT timeline() FROM zipper_rollback('history', jan(4), force => true);  -- key 2 stays z
+SET client_min_messages = warning;
+SELECT apply('1:b@2');  -- b follows the correction
+CALL new_history();
+SELECT backfill_snapshots('1:a@1 1:a@5 1:b@9');
+SELECT correct('2', '3', '1:z');
+SELECT timeline() FROM zipper_rollback('history', jan(2));  -- a, z, a
+SELECT backfill_snapshots('1:a@1 1:b@4');
+SELECT timeline() FROM zipper_rollback('history', jan(2), force => true);  -- a, z
+
 -- Snapshots: a backfill leaves it standing, on the latest day too.  The next day counts as usual.
 CALL new_history();
 SELECT backfill_snapshots('1:a@1 2:x@1 1:a@3 2:x@3 1:a@5 2:x@5');

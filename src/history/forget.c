@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "db/sqltext.h"
+#include "history/corrections.h"
 #include "history/evidence.h"
 #include "history/forget.h"
 #include "history/ledgerrows.h"
@@ -152,6 +153,13 @@ latest_remembered(const History *history, const Table *ledger, const char *condi
 	return load;
 }
 
+char *
+sql_entry_stands(const History *history, const Table *ledger, TimestampTz last)
+{
+	return sql_any(list_make2(sql_plan_stands(history, ledger, last),
+							  sql_correction_stands(history, ledger, last)));
+}
+
 void
 forget_statements_after(const History *history, TimestampTz last, Jsonb *scope,
 						TimestampTz latest_bound, int64 missing_keys)
@@ -168,7 +176,7 @@ forget_statements_after(const History *history, TimestampTz last, Jsonb *scope,
 		char *goes = sql_format("l.time > {last} AND {in_scope} AND NOT {stands}",
 								SLOT(last, sql_instant(last)),
 								SLOT(in_scope, sql_entry_in_scope(history, ledger, scope)),
-								SLOT(stands, sql_plan_stands(history, ledger, last)));
+								SLOT(stands, sql_entry_stands(history, ledger, last)));
 		char *stays = sql_format("({goes}) IS NOT TRUE", SLOT(goes, goes));
 
 		delete_from_ledger(history, goes);

@@ -58,6 +58,36 @@ sql_entry_is_of_version(const History *history, const Table *ledger)
 						  column_values("h", history->key));
 }
 
+char *
+sql_load_covers_entry(const History *history, const Table *ledger, const char *load)
+{
+	List *scope = ledger_columns_for(history, ledger, history->scope);
+
+	if (scope == NIL)
+		return "false";
+	return sql_format(
+		"({same_scope} AND {load}.kind = {kind} AND ({load}.flags / {factor}) < {events})",
+		SLOT(same_scope, sql_has_values(load, scope, column_values("l", scope))), SLOT(load, load),
+		SLOT(kind, sql_integer(ENTRY_LOAD)), SLOT(factor, sql_integer(KIND_FACTOR)),
+		SLOT(events, sql_integer(LOAD_EVENTS)));
+}
+
+char *
+sql_bound_of_each_key(const History *history, const Table *ledger, Jsonb *scope,
+					  const char *aggregate, const char *condition)
+{
+	char *keys = sql_format(
+		"(SELECT {names}, pg_catalog.{aggregate}(exact) AS bound FROM {ledger} l"
+		" WHERE {in_scope} AND {condition} GROUP BY {names}) l",
+		SLOT(names, sql_entry_key(history, ledger)), SLOT(aggregate, aggregate),
+		SLOT(ledger, ledger->sql), SLOT(in_scope, sql_entry_in_scope(history, ledger, scope)),
+		SLOT(condition, condition));
+
+	if (!first_ledger_row(history, sql_format("SELECT 1 FROM {keys} LIMIT 1", SLOT(keys, keys))))
+		return NULL;
+	return keys;
+}
+
 /* The ledger's counterpart of counts_as_latest */
 char *
 sql_entry_counts_as_load(void)

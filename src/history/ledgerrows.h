@@ -23,6 +23,16 @@ extern char *sql_is_event(const char *alias, bool deletes);
 extern char *sql_entries_share_key(const History *history, const Table *ledger, const char *other);
 extern char *sql_entry_is_of_version(const History *history, const Table *ledger);
 
+/* Is the row with this alias a snapshot or plain delta of the scope of "l"? */
+extern char *sql_load_covers_entry(const History *history, const Table *ledger, const char *load);
+
+/*
+ * A subquery "l" with the key columns and a "bound", which is the "min" or "max" time of the key's
+ * rows that meet the condition.  NULL if the scope has no such row.
+ */
+extern char *sql_bound_of_each_key(const History *history, const Table *ledger, Jsonb *scope,
+								   const char *aggregate, const char *condition);
+
 /* The names of the ledger's key columns, as a list */
 extern char *sql_entry_key(const History *history, const Table *ledger);
 

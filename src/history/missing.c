@@ -198,23 +198,18 @@ known_from(const Log *log, TimestampTz last)
 static char *
 sql_event_holds(const History *history, const Table *ledger, TimestampTz last)
 {
-	List *scope = ledger_columns_for(history, ledger, history->scope);
 	char *follows = sql_format("SELECT FROM {ledger} n WHERE n.time >= l.time AND n.time <= {last}",
 							   SLOT(ledger, ledger->sql), SLOT(last, sql_instant(last)));
 
 	return sql_format(
 		"l.time >= {known_from} AND l.time <= {last}"
 		" AND NOT EXISTS ({follows} AND {same_key} AND (n.kind = {fixed} OR {deletes}))"
-		" AND NOT EXISTS ({follows} AND {same_scope} AND n.kind = {load}"
-		"                 AND (n.flags / {factor}) < {events})",
+		" AND NOT EXISTS ({follows} AND {covers_key})",
 		SLOT(known_from, sql_instant(known_from(history->log, last))),
 		SLOT(last, sql_instant(last)), SLOT(follows, follows),
 		SLOT(same_key, sql_entries_share_key(history, ledger, "n")),
 		SLOT(fixed, sql_integer(ENTRY_FIXED)), SLOT(deletes, sql_is_event("n", true)),
-		SLOT(same_scope,
-			 scope != NIL ? sql_has_values("n", scope, column_values("l", scope)) : "false"),
-		SLOT(load, sql_integer(ENTRY_LOAD)), SLOT(factor, sql_integer(KIND_FACTOR)),
-		SLOT(events, sql_integer(LOAD_EVENTS)));
+		SLOT(covers_key, sql_load_covers_entry(history, ledger, "n")));
 }
 
 /* Does the key of "l" have a later version or delete?  If not, it was deleted whole while open. */

@@ -56,18 +56,10 @@ char *
 sql_first_plans(const History *history, TimestampTz last, Jsonb *scope)
 {
 	Table *ledger = find_ledger(history);
-	char *plans;
 
-	if (ledger == NULL)
-		return NULL;
-	plans = sql_format("(SELECT {names}, pg_catalog.min(exact) AS bound FROM {ledger} l"
-					   " WHERE {in_scope} AND {stands} GROUP BY {names}) l",
-					   SLOT(names, sql_entry_key(history, ledger)), SLOT(ledger, ledger->sql),
-					   SLOT(in_scope, sql_entry_in_scope(history, ledger, scope)),
-					   SLOT(stands, sql_plan_stands(history, ledger, last)));
-	if (!first_ledger_row(history, sql_format("SELECT 1 FROM {plans} LIMIT 1", SLOT(plans, plans))))
-		return NULL;
-	return plans;
+	return ledger == NULL ? NULL
+						  : sql_bound_of_each_key(history, ledger, scope, "min",
+												  sql_plan_stands(history, ledger, last));
 }
 
 /* Adds the amount to the numbers of the versions after the last instant, for the keys "l". */

@@ -9,6 +9,7 @@
 #include "db/modify.h"
 #include "db/sqltext.h"
 #include "db/storage.h"
+#include "history/corrections.h"
 #include "history/evidence.h"
 #include "history/forget.h"
 #include "history/ledgerrows.h"
@@ -28,6 +29,7 @@ typedef struct Rollback
 	Jsonb *scope;
 	char *in_scope;	  /* for the row "h" */
 	char *plans;	  /* see sql_first_plans */
+	char *ends;		  /* see sql_standing_ends */
 	RowList changing; /* has every version that is removed */
 } Rollback;
 
@@ -137,7 +139,7 @@ protect_irreplaceable(const Rollback *rollback)
 		sql_format("l.time > {last} AND (l.flags & {irreplaceable}) <> 0 AND NOT {stands}",
 				   SLOT(last, sql_instant(rollback->last)),
 				   SLOT(irreplaceable, sql_integer(ENTRY_IRREPLACEABLE)),
-				   SLOT(stands, sql_plan_stands(rollback->history, ledger, rollback->last))));
+				   SLOT(stands, sql_entry_stands(rollback->history, ledger, rollback->last))));
 	if (first != END_OF_TIME)
 		ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 						errmsg("rolling \"%s\" back to %s would undo what cannot be loaded again",
@@ -198,18 +200,30 @@ undo_versions(const Rollback *rollback, const char *statement, bool joins_plans,
 	return (int64) written;
 }
 
-/* Does the key of the version "h" lack a plan before this time? */
+/* Does the key of the version "h" lack a bound among these, which may be NULL, that compares so? */
+static char *
+sql_lacks_bound(const History *history, const char *bounds, const char *comparison)
+{
+	if (bounds == NULL)
+		return "true";
+	return sql_format("NOT EXISTS (SELECT FROM {bounds} WHERE {same_key} AND {comparison})",
+					  SLOT(bounds, bounds),
+					  SLOT(same_key, sql_entry_is_of_version(history, find_ledger(history))),
+					  SLOT(comparison, comparison));
+}
+
 static char *
 sql_no_plan_before(const Rollback *rollback, const char *time)
 {
-	const History *history = rollback->history;
+	return sql_lacks_bound(rollback->history, rollback->plans,
+						   sql_format("l.bound < {time}", SLOT(time, time)));
+}
 
-	if (rollback->plans == NULL)
-		return "true";
-	return sql_format("NOT EXISTS (SELECT FROM {plans} WHERE {same_key} AND l.bound < {time})",
-					  SLOT(plans, rollback->plans),
-					  SLOT(same_key, sql_entry_is_of_version(history, find_ledger(history))),
-					  SLOT(time, time));
+static char *
+sql_follows_corrections(const Rollback *rollback, const char *time)
+{
+	return sql_lacks_bound(rollback->history, rollback->ends,
+						   sql_format("l.bound >= {time}", SLOT(time, time)));
 }
 
 static char *
@@ -229,7 +243,8 @@ remove_later_versions(const Rollback *rollback)
 	return undo_versions(
 		rollback, sql_format("DELETE FROM {history} h", SLOT(history, history->table->sql)), false,
 		sql_format(
-			"NOT {has_started} AND {lasts} AND {is_unplanned}",
+			"NOT {has_started} AND {lasts} AND {is_unplanned} AND {is_uncorrected}",
+			SLOT(is_uncorrected, sql_follows_corrections(rollback, sql_version_start(period, "h"))),
 			SLOT(has_started, sql_starts_by(period, "h", rollback->last)),
 			SLOT(lasts, sql_lasts_past(period, "h", rollback->last)),
 			SLOT(is_unplanned, sql_no_plan_before(rollback, sql_version_until(period, "h")))),
@@ -243,7 +258,9 @@ reopen_versions(const Rollback *rollback)
 	char *never = sql_instant(END_OF_TIME);
 
 	return undo_versions(rollback, sql_set_bounds(history, NULL, never), false,
-						 sql_all(list_make2(sql_closed_after(&history->period, "h", rollback->last),
+						 sql_all(list_make3(sql_closed_after(&history->period, "h", rollback->last),
+											sql_follows_corrections(
+												rollback, sql_version_until(&history->period, "h")),
 											sql_no_plan_before(rollback, never))),
 						 ANY_ROWS);
 }
@@ -326,7 +343,8 @@ leads_to_logged_state(Rollback *rollback, Totals *totals)
 	char *changes;
 	Tally change;
 
-	if (rollback->scope != NULL || rollback->plans != NULL || undoes_adoption(rollback))
+	if (rollback->scope != NULL || rollback->plans != NULL || rollback->ends != NULL ||
+		undoes_adoption(rollback))
 		return false;
 	log_walk_back(history->log, seek_kept_state, &kept);
 	if (!kept.is_known)
@@ -413,6 +431,8 @@ roll_back(const History *history, Moment keep_through, Jsonb *scope, bool force)
 		protect_irreplaceable(&rollback);
 	}
 	rollback.plans = sql_first_plans(history, rollback.last, scope);
+	rollback.ends = sql_standing_ends(history, rollback.last, scope);
+	mention_lost_ends(history, rollback.last, scope);
 	if (leads_to_logged_state(&rollback, &totals))
 		return return_to_logged_state(&rollback, &totals);
 	return undo_statements(&rollback, force);

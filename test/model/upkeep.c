@@ -97,11 +97,38 @@ undoes_first_load(const Model *model, int scope, Time until, bool zipper_refused
 }
 
 static bool
+continues_correction(const Timeline *timeline, const Statement *statement, Time until)
+{
+	FOR_EACH_STATEMENT(pin, timeline)
+		if (pin->correction != 0 && pin->correction == statement->correction && pin->time < until)
+			return true;
+	return false;
+}
+
+/* A correction that has begun keeps its bounds, up to the first load that may speak of its key. */
+static Time
+undone_from(const Model *model, int key, Time until)
+{
+	const Timeline *timeline = &model->timelines[key];
+	Time from = until <= model->adopted_through ? until : FOREVER;
+
+	FOR_EACH_STATEMENT(statement, timeline)
+		if (until <= statement->time && statement->time < from &&
+			!continues_correction(timeline, statement, until))
+			from = statement->time;
+	FOR_EACH_STATEMENT(mark, &model->coverage[scope_of(model->layout, key)])
+		if (until <= mark->time && mark->time < from && mark->origin != BY_EVENT)
+			from = mark->time;
+	return from;
+}
+
+static bool
 rollback_needs_force(const Model *model, int scope, Time until, bool zipper_refused)
 {
 	for (int key = 0; key < MAX_KEYS; key++)
 		FOR_EACH_STATEMENT(statement, &model->timelines[key])
-			if (in_scope(model, key, scope) && statement->time >= until && statement->irreplaceable)
+			if (in_scope(model, key, scope) && statement->irreplaceable &&
+				statement->time >= undone_from(model, key, until))
 				return true;
 	return until <= model->adopted_through ||
 		   undoes_first_load(model, scope, until, zipper_refused);
@@ -149,14 +176,16 @@ roll_back(Model *model, const Call *call, bool zipper_refused)
 
 	for (int key = 0; key < MAX_KEYS; key++)
 	{
+		Time from = undone_from(model, key, until);
+
 		if (!in_scope(model, key, call->scope))
 			continue;
 		FOR_EACH_VERSION(version, &model->chains[key])
 		{
-			removed += version->start >= until;
-			reopened += version->start < until && until <= version->end && version->end != FOREVER;
+			removed += version->start >= from;
+			reopened += version->start < from && from <= version->end && version->end != FOREVER;
 		}
-		remove_statements_from(&model->timelines[key], until);
+		remove_statements_from(&model->timelines[key], from);
 		refold(model, key, model->next_serial);
 	}
 	forget_loads(model, call->scope, until);
