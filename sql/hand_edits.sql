@@ -290,7 +290,7 @@ INSERT INTO days VALUES (2, 'x', jan(1));
 CALL rerun_in_place();
 VACUUM FULL history;
 SELECT next_call();  -- 1 1 2 3
-ALTER TABLE history ALTER id TYPE bigint;
+ALTER TABLE history ALTER v TYPE varchar(9);
 SELECT next_call();  -- 1 1 2 3
 CALL put_back();
 SELECT next_call();  -- 1

@@ -39,6 +39,13 @@ greenplum_segment_of(const char *alias)
 	return sql_column(alias, "gp_segment_id");
 }
 
+/* A catalog as the segments hold it, for a FROM clause */
+char *
+greenplum_catalog_of_segments(const char *catalog)
+{
+	return psprintf("gp_dist_random(%s)", quote_literal_cstr(catalog));
+}
+
 /* Without a budget, sorts and joins that spill would fail. */
 void
 greenplum_budget_query(QueryDesc *query)
@@ -206,6 +213,12 @@ char *
 greenplum_segment_of(const char *alias)
 {
 	return "0";
+}
+
+char *
+greenplum_catalog_of_segments(const char *catalog)
+{
+	return pstrdup(catalog);
 }
 
 void

@@ -10,6 +10,7 @@
 
 extern bool greenplum_is_segment(void);
 extern char *greenplum_segment_of(const char *alias);
+extern char *greenplum_catalog_of_segments(const char *catalog);
 
 extern void greenplum_budget_query(QueryDesc *query);
 extern void greenplum_dismiss_idle_workers(void);

@@ -188,18 +188,23 @@ was_refilled(const History *history)
 		   TransactionIdFollows((TransactionId) first.xmin, (TransactionId) written->xmin);
 }
 
-/* Whether the rows are those that the transaction wrote, or a change of a column's type since */
+/* Is any row left of the sample's transaction, or did ALTER TABLE write them all anew? */
 static bool
 has_rows_from(const History *history, const Sample *written)
 {
+	char *alterations = sql_format(
+		"SELECT a.xmin FROM {attributes} a WHERE a.attrelid = {relid}::pg_catalog.oid"
+		" AND {segment} = {number}",
+		SLOT(attributes, greenplum_catalog_of_segments("pg_catalog.pg_attribute")),
+		SLOT(relid, sql_integer(written->relid)), SLOT(segment, greenplum_segment_of("a")),
+		SLOT(number, sql_integer(written->segment)));
+
 	return has_rows(
 		history->table,
-		sql_format(
-			"{is_beside} AND (h.xmin = {xmin} OR h.xmin = ANY (ARRAY("
-			"SELECT xmin FROM pg_catalog.pg_attribute WHERE attrelid = {relid}::pg_catalog.oid)))",
-			SLOT(is_beside, sql_is_beside(written)),
-			SLOT(xmin, sql_constant(sql_integer(written->xmin), XIDOID)),
-			SLOT(relid, sql_integer(written->relid))));
+		sql_format("{is_beside} AND (h.xmin = {xmin} OR h.xmin = ANY (ARRAY({alterations})))",
+				   SLOT(is_beside, sql_is_beside(written)),
+				   SLOT(xmin, sql_constant(sql_integer(written->xmin), XIDOID)),
+				   SLOT(alterations, alterations)));
 }
 
 /*
