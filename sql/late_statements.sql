@@ -85,6 +85,17 @@ SELECT FROM zipper_merge('h', 'snapshot', '2026-01-05', mode => 'delta', order_b
 \set VERBOSITY sqlstate
 SELECT FROM zipper_merge('h', 'snapshot', '2026-01-05 09:00', mode => 'snapshot');
 
+-- A partial update counts again after a short correction, though a longer one began before it: (new, long).
+-- The same call's event of the 1st stays hidden by that one.
+SELECT afresh();
+SELECT send($$(1, 'long', 'long', NULL, NULL, NULL)$$);
+SELECT FROM zipper_correct('h', 'snapshot', '2026-01-02');
+SELECT send($$(1, 'short', 'short', NULL, NULL, NULL)$$);
+SELECT FROM zipper_correct('h', 'snapshot', '2026-01-04', '2026-01-04');
+SELECT send($$(1, 'first', 'first', '2026-01-01', 'I', 1), (1, 'new', NULL, '2026-01-03', 'U', 2)$$);
+:ordered;
+:versions;
+
 -- Corrected events are known again when they come with an order, as long as they fit in memory.
 SELECT afresh();
 DELETE FROM feed;

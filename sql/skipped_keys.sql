@@ -39,11 +39,30 @@ SELECT snapshot_at('08:00', 'a'), snapshot_at('12:00', 'x', 'y'), event_at('07:0
 -- A still later snapshot ends that, even if it changes nothing: d, d.
 SELECT snapshot_at('13:00', 'd'), event_at('11:00', 'z');
 
+-- A late change would pass the snapshot that skipped its key, and nobody knows what the delta after that said.
+SELECT afresh();
+SELECT snapshot_at('08:00', 'a');
+INSERT INTO source VALUES ('eu', 1, 'x');
+SELECT * FROM zipper_merge('h', 'snapshot', '2026-01-03');
+UPDATE source SET v = 'a';
+SELECT * FROM zipper_merge('h', 'snapshot', '2026-01-04', mode => 'delta');
+UPDATE source SET v = 'late';
+SELECT refused($$SELECT zipper_merge('h', 'snapshot', '2026-01-02', mode => 'snapshot', allow_past => true)$$);
+
 -- Rejected events do not move their scope's latest time, which stays 1 January.
 SELECT afresh($$, scope_columns => 'region'$$);
 DELETE FROM source;
 INSERT INTO source VALUES ('eu', 1, 'a', '2026-01-01'), ('eu', 2, 'x', '2026-01-05'), ('eu', 2, 'y', '2026-01-05');
 SELECT * FROM zipper_apply('h', 'source', 'at');
 SELECT latest_time FROM zipper_scopes('h');
+
+-- Nor does a correction, even in the pruned past.
+UPDATE source SET region = 'us', id = 1, v = 'b' WHERE id = 2;
+SELECT FROM zipper_apply('h', 'source', 'at');
+DELETE FROM source WHERE region = 'us';
+UPDATE source SET v = 'fixed';
+SELECT FROM zipper_correct('h', 'snapshot', '2026-01-02', '2026-01-02');
+SELECT zipper_prune('h', '2026-01-04');
+SELECT scope, latest_time FROM zipper_scopes('h');
 
 \i test/regress/end.sql

@@ -34,6 +34,7 @@ fold_begin(const FoldPlan *plan, const RowType *type, RowCallback callback, void
 		AllocSetContextCreate(CurrentMemoryContext, "zipper fold scope", ALLOCSET_DEFAULT_SIZES);
 	fold->step.origins = palloc(all_fields(&plan->layout));
 	fold->carried.fields = palloc0(all_fields(&plan->layout) * sizeof(bool));
+	fold->carried.set_at = palloc(all_fields(&plan->layout) * sizeof(TimestampTz));
 	fold->patch = patch_create(plan);
 	return fold;
 }

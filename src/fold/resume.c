@@ -10,6 +10,13 @@
 #include "fold/patch.h"
 #include "fold/resume.h"
 
+/* Until it ends, a correction hides what was set before it last fixed the key's values. */
+typedef struct OpenCorrection
+{
+	int64 sequence;
+	TimestampTz fixed_at;
+} OpenCorrection;
+
 static void
 mark_fields(Fold *fold, const Row *event, bool is_carried)
 {
@@ -20,7 +27,10 @@ mark_fields(Fold *fold, const Row *event, bool is_carried)
 	for (int field = 0; field < all_fields(fold->type->layout); field++)
 	{
 		if (sets_field(patch, field))
+		{
 			carried->fields[field] = is_carried;
+			carried->set_at[field] = fold->step.time;
+		}
 		carried->has_any |= carried->fields[field];
 	}
 }
@@ -28,7 +38,7 @@ mark_fields(Fold *fold, const Row *event, bool is_carried)
 static void
 leave_corrections(Carried *carried)
 {
-	list_free(carried->corrections);
+	list_free_deep(carried->corrections);
 	carried->corrections = NIL;
 }
 
@@ -49,21 +59,39 @@ carry_stored(Fold *fold, const Row *event)
 {
 	if (fold->carried.has_any)
 		mark_fields(fold, event, false);
-	if (fold->step.corrected_sequence == 0 && sets_every_field(fold, event))
-		leave_corrections(&fold->carried);
+}
+
+static OpenCorrection *
+open_correction(Fold *fold, int64 sequence)
+{
+	MemoryContext outer;
+	OpenCorrection *correction;
+	ListCell *cell;
+
+	foreach(cell, fold->carried.corrections)
+	{
+		if (((OpenCorrection *) lfirst(cell))->sequence == sequence)
+			return lfirst(cell);
+	}
+	outer = MemoryContextSwitchTo(fold->type->context);
+	correction = palloc(sizeof(OpenCorrection));
+	correction->sequence = sequence;
+	fold->carried.corrections = lappend(fold->carried.corrections, correction);
+	MemoryContextSwitchTo(outer);
+	return correction;
 }
 
 void
 pass_fixed_entry(Fold *fold, const Row *entry)
 {
-	Carried *carried = &fold->carried;
-	MemoryContext outer = MemoryContextSwitchTo(fold->type->context);
+	OpenCorrection *correction = open_correction(fold, entry->sequence);
 
+	correction->fixed_at = entry->time;
 	if (entry->flags & ENTRY_ENDS_CORRECTION)
-		carried->corrections = list_delete_int(carried->corrections, (int) entry->sequence);
-	else
-		carried->corrections = list_append_unique_int(carried->corrections, (int) entry->sequence);
-	MemoryContextSwitchTo(outer);
+	{
+		fold->carried.corrections = list_delete_ptr(fold->carried.corrections, correction);
+		pfree(correction);
+	}
 }
 
 static bool
@@ -80,24 +108,41 @@ has_more_to_carry(const Fold *fold)
 		   (!carries_every_field(fold) || fold->carried.corrections != NIL);
 }
 
-/* Call this with the stored state in the step.  Within another correction, that state stays. */
+/* The carried fields that no correction hides */
+static bool *
+resuming_fields(const Fold *fold)
+{
+	const Carried *carried = &fold->carried;
+	bool *resumes = palloc(all_fields(fold->type->layout) * sizeof(bool));
+	TimestampTz since = BEGINNING_OF_TIME;
+	ListCell *cell;
+
+	foreach(cell, carried->corrections)
+		since = Max(since, ((OpenCorrection *) lfirst(cell))->fixed_at);
+	for (int field = 0; field < all_fields(fold->type->layout); field++)
+		resumes[field] = carried->fields[field] && carried->set_at[field] >= since;
+	return resumes;
+}
+
+/* Call this with the stored state in the step. */
 void
 resume_after_correction(Fold *fold)
 {
-	Carried *carried = &fold->carried;
+	const Layout *layout = fold->type->layout;
 	Step *step = &fold->step;
+	const bool *resumes = fold->carried.has_any ? resuming_fields(fold) : NULL;
 
-	if (!carried->has_any || carried->corrections != NIL)
+	if (resumes == NULL || memchr(resumes, true, all_fields(layout)) == NULL)
 		return;
 	step->has_news = true;
-	for (int field = 0; field < all_fields(fold->type->layout); field++)
+	for (int field = 0; field < all_fields(layout); field++)
 	{
-		if (carried->fields[field])
+		if (resumes[field])
 			step->origins[field] = FROM_ELSEWHERE;
 	}
-	hold(&step->state, carries_every_field(fold)
-						   ? carried->values
-						   : mixed_state(fold, carried->fields, carried->values, step->state));
+	hold(&step->state, memchr(resumes, false, compared_fields(layout)) == NULL
+						   ? fold->carried.values
+						   : mixed_state(fold, resumes, fold->carried.values, step->state));
 }
 
 void

@@ -96,7 +96,8 @@ typedef struct Key
 	TimestampTz reached;
 	Row *state;
 	bool has_news;
-	TimestampTz lost_in; /* the time of the load that last took it away */
+	TimestampTz last_news; /* the time of the last step that had any */
+	TimestampTz lost_in;   /* the time of the load that last took it away */
 
 	/* The sift drops a snapshot's row that repeats the one before, so the last one is kept. */
 	Row *in_snapshot;
@@ -113,8 +114,9 @@ typedef struct Carried
 {
 	bool *fields;
 	bool has_any;
-	Row *values;	   /* NULL after a delete */
-	List *corrections; /* the sequences of those that have begun since, and not ended */
+	TimestampTz *set_at; /* for each of those fields */
+	Row *values;		 /* NULL after a delete */
+	List *corrections;	 /* those that have been met since, and not ended */
 } Carried;
 
 /* The fields that the last partial update set.  The next often sets the same. */

@@ -14,13 +14,19 @@
 #include "fold/resume.h"
 #include "fold/step.h"
 
+static void
+refuse_at(Fold *fold, TimestampTz time, Refusal refusal, TimestampTz other_time)
+{
+	Row at_time = *fold->key.row;
+
+	at_time.time = at_time.exact = time;
+	emit_refusal(fold->emitter, refusal, &at_time, other_time, fold->step.tie_count);
+}
+
 void
 refuse_step(Fold *fold, Refusal refusal, TimestampTz other_time)
 {
-	Row at_step = *fold->key.row;
-
-	at_step.time = at_step.exact = fold->step.time;
-	emit_refusal(fold->emitter, refusal, &at_step, other_time, fold->step.tie_count);
+	refuse_at(fold, fold->step.time, refusal, other_time);
 }
 
 /* An event's entry has its order and columns_set; any other has only the key. */
@@ -287,6 +293,18 @@ follows_pruned_version(const Fold *fold)
 		   fold->key.state == NULL;
 }
 
+/* A late change passes a snapshot that skipped its key, and may then run into a plain delta. */
+static bool
+runs_into_plain_delta(const Fold *fold)
+{
+	const Step *step = &fold->step;
+
+	return step->mark->plain_delta.sequence != 0 && fold->reconciler.differs &&
+		   fold->key.has_news && fold->key.correction == NULL && step->fixed_sequence == 0 &&
+		   last_snapshot(step).sequence == 0 && step->mark->use != USE_ALL &&
+		   !fold->plan->lists_differences;
+}
+
 /* Applies what precedes the step's events: the previous state, earlier loads, the snapshot. */
 void
 begin_statements(Fold *fold)
@@ -297,6 +315,8 @@ begin_statements(Fold *fold)
 	if (step->has_begun)
 		return;
 	step->has_begun = true;
+	if (runs_into_plain_delta(fold))
+		refuse_at(fold, fold->key.last_news, REFUSE_BEFORE_DELTA, mark->plain_delta.exact);
 	set_state(fold, NULL, fold->key.state,
 			  follows_pruned_version(fold) ? FROM_NOWHERE : FROM_ELSEWHERE);
 	if (last_snapshot(step).sequence != 0 || mark->plain_delta.sequence != 0 || mark->is_adoption ||
@@ -404,7 +424,11 @@ close_step(Fold *fold)
 
 	count_step(fold);
 	take_effect(fold, step->state);
-	key->has_news |= step->has_news;
+	if (step->has_news)
+	{
+		key->has_news = true;
+		key->last_news = step->time;
+	}
 	if (mark_after(fold->marks, step->time)->next_new < fold->marks->count)
 		key->is_as_in_snapshot = same_state(fold->type, key->state, key->in_snapshot,
 											compared_fields(fold->type->layout));

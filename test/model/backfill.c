@@ -134,7 +134,7 @@ backfill(Model *model, const Call *call, int gave_up_at)
 
 	/* How it groups its commits decides which rows the changed versions come from. */
 	for (int key = 0; key < MAX_KEYS; key++)
-		free_changed_versions(&model->chains[key], &before.chains[key]);
+		free_changed_versions(&model->chains[key], &before.chains[key], outcome.refusals == NULL);
 	outcome.rows = "";
 	return outcome;
 }

@@ -403,7 +403,7 @@ mark_coverage(Model *model, const Batch *batch, int scope, Moment moment)
 
 	/* An empty delta keeps no earlier statement out. */
 	mark.is_empty_load =
-		batch->origin == BY_PLAIN_DELTA && batch->length == 0 && !model->layout->has_scopes;
+		batch->origin > BY_SNAPSHOT && batch->length == 0 && !model->layout->has_scopes;
 	if (mark.is_empty_load)
 		mark.origin = BY_EVENT;
 	mark.by_backfill = batch->call->kind == BACKFILL_CALL;

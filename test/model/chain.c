@@ -182,6 +182,15 @@ overwrite_open_version(Chain *chain, const Chain *before, const State *latest, i
 		open->allowed[LEVEL] |= 1u << latest->content.values[LEVEL];
 }
 
+/* A version that ends before the first one that was left has no number to go by. */
+static void
+restart_numbers(Chain *chain, const Chain *before)
+{
+	if (before->length > 0 && chain->length > 0 &&
+		chain->versions[0].end < before->versions[0].start)
+		chain->pruned_count = 0;
+}
+
 void
 rebuild_chain(Chain *chain, const Timeline *timeline, bool tombstones, int first_new)
 {
@@ -192,10 +201,7 @@ rebuild_chain(Chain *chain, const Timeline *timeline, bool tombstones, int first
 	fold(timeline, &states);
 	join_states(chain, &states, tombstones);
 	leave_out_pruned(chain, &before);
-
-	/* A version that ends before the first one that was left has no number to go by. */
-	if (before.length > 0 && chain->length > 0 && chain->versions[0].end < before.versions[0].start)
-		chain->pruned_count = 0;
+	restart_numbers(chain, &before);
 	inherit_rows(chain, &before);
 	allow_untracked(chain, &before, timeline, first_new);
 	latest = state_at(&states, FOREVER);
@@ -204,13 +210,16 @@ rebuild_chain(Chain *chain, const Timeline *timeline, bool tombstones, int first
 }
 
 void
-free_changed_versions(Chain *chain, const Chain *earlier)
+free_changed_versions(Chain *chain, const Chain *earlier, bool in_one_pass)
 {
+	if (in_one_pass)
+		restart_numbers(chain, earlier);
 	FOR_EACH_VERSION(version, chain)
 	{
 		const Version *same = same_version_in(earlier, version);
 
-		version->surrogate = same ? same->surrogate : 0;
+		version->surrogate =
+			same && (in_one_pass || same->surrogate == version->surrogate) ? same->surrogate : 0;
 		version->allowed[NOTE] |= same ? same->allowed[NOTE] : ANY_VALUE;
 		if (version->end != FOREVER)
 			version->allowed[LEVEL] = ANY_VALUE;

@@ -37,6 +37,6 @@ extern const Content *content_at(const Chain *chain, Time time);
 extern void rebuild_chain(Chain *chain, const Timeline *timeline, bool tombstones, int first_new);
 
 /* Lets the versions that are not in the earlier chain have any surrogate and ignored value. */
-extern void free_changed_versions(Chain *chain, const Chain *earlier);
+extern void free_changed_versions(Chain *chain, const Chain *earlier, bool in_one_pass);
 
 #endif

@@ -280,6 +280,24 @@ withdraws_delete(const Model *model, int key, const Timeline *after)
 	return false;
 }
 
+/* Whether something new passes a snapshot that skipped the key, on its way to a plain delta */
+static bool
+passes_skip(const Model *before, const Timeline *after, int key)
+{
+	const Timeline *coverage = &before->coverage[scope_of(before->layout, key)];
+	bool has_news = false;
+
+	FOR_EACH_STATEMENT(statement, after)
+	{
+		FOR_EACH_STATEMENT(mark, coverage)
+			if (has_news && statement->silent && mark->origin == BY_PLAIN_DELTA &&
+				mark->time >= statement->time && is_in_force(coverage, mark))
+				return true;
+		has_news |= statement->news_serial >= before->next_serial;
+	}
+	return false;
+}
+
 bool
 needs_unstored_values(const Model *before, const Model *after)
 {
@@ -288,7 +306,8 @@ needs_unstored_values(const Model *before, const Model *after)
 		States old;
 		States new;
 
-		if (withdraws_delete(before, key, &after->timelines[key]))
+		if (withdraws_delete(before, key, &after->timelines[key]) ||
+			passes_skip(before, &after->timelines[key], key))
 			return true;
 		FOR_EACH_STATEMENT(statement, &after->timelines[key])
 			if (statement->time == before->pruned_before && statement->claim.as_before != 0)

@@ -86,7 +86,7 @@ purge_deleted_keys(Model *model, const Model *before)
 	{
 		purge(&model->timelines[key]);
 		refold(model, key, model->next_serial);
-		free_changed_versions(&model->chains[key], &before->chains[key]);
+		free_changed_versions(&model->chains[key], &before->chains[key], true);
 	}
 }
 

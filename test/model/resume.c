@@ -8,7 +8,8 @@ typedef struct News
 	unsigned columns;
 	bool spells_key;
 	Claim claim;
-	Time whole_at; /* of the last statement that took the place of any correction */
+	Time set_at[VALUE_COLUMNS];
+	Time spelled_at;
 } News;
 
 static void
@@ -18,8 +19,7 @@ hear(News *news, const Statement *statement, int first_new)
 	const Claim *claim = is_new ? &statement->news : &statement->sent;
 	unsigned sets = claim->absent ? EVERY_COLUMN : EVERY_COLUMN & ~claim->as_before;
 
-	if (sets == EVERY_COLUMN && (is_new || !statement->corrected))
-		news->whole_at = statement->time;
+	news->spelled_at = statement->time;
 	news->spells_key = is_new;
 	if (!is_new)
 	{
@@ -31,7 +31,10 @@ hear(News *news, const Statement *statement, int first_new)
 	news->claim.content.padded_key = claim->content.padded_key;
 	for (int column = 0; column < VALUE_COLUMNS; column++)
 		if (sets & 1u << column)
+		{
 			news->claim.content.values[column] = claim->absent ? 0 : claim->content.values[column];
+			news->set_at[column] = statement->time;
+		}
 }
 
 static bool
@@ -53,6 +56,17 @@ is_within_correction(const Timeline *timeline, Time since, Time time)
 	return false;
 }
 
+/* Leaves out what was set before a correction that is still in force. */
+static News
+unhidden_news(const Timeline *timeline, News news, Time time)
+{
+	for (int column = 0; column < VALUE_COLUMNS; column++)
+		if (is_within_correction(timeline, news.set_at[column], time))
+			news.columns &= ~(1u << column);
+	news.spells_key &= !is_within_correction(timeline, news.spelled_at, time);
+	return news;
+}
+
 static void
 resume(Claim *claim, const News *news)
 {
@@ -71,20 +85,22 @@ resume_after_corrections(Timeline *timeline, int first_new)
 {
 	State steps[MAX_STATEMENTS];
 	int count = trace(timeline, steps);
-	News news = {.whole_at = NO_TIME};
+	News news = {0};
 
 	for (int i = 0; i < count; i++)
 	{
 		Statement *statement = &timeline->statements[steps[i].last - timeline->statements];
+		News unhidden;
 
 		if (statement->correction == 0)
-			hear(&news, statement, first_new);
-		else if (news.columns != 0 &&
-				 !is_within_correction(timeline, news.whole_at, statement->time))
 		{
-			resume(&statement->claim, &news);
-			if (news.columns & 1u << LEVEL)
-				statement->resumed_serial = first_new;
+			hear(&news, statement, first_new);
+			continue;
 		}
+		unhidden = unhidden_news(timeline, news, statement->time);
+		if (unhidden.columns != 0)
+			resume(&statement->claim, &unhidden);
+		if (unhidden.columns & 1u << LEVEL)
+			statement->resumed_serial = first_new;
 	}
 }

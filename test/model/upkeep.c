@@ -74,25 +74,41 @@ correct(Model *model, const Call *call)
 	return (Outcome){.rows = shown_counts(counts)};
 }
 
+/* An empty delta leaves only its row in the log, and an erasure takes its key's events along. */
+static bool
+has_left_trace(const Model *model, int scope, const Statement *mark)
+{
+	if (mark->origin != BY_EVENT || !(model->has_erased || mark->is_empty_load))
+		return true;
+	for (int key = 0; key < MAX_KEYS; key++)
+		FOR_EACH_STATEMENT(statement, &model->timelines[key])
+			if (in_scope(model, key, scope) && statement->origin == BY_EVENT &&
+				statement->time == mark->time)
+				return true;
+	return false;
+}
+
 /* Of a feed that began earlier, zipper may know only the latest time, which is in the log. */
 static bool
 undoes_first_load(const Model *model, int scope, Time until, bool zipper_refused)
 {
 	bool has_mark = false;
 	bool keeps_mark = false;
+	bool keeps_trace = false;
 	bool keeps_load = false;
 
 	for (int each = 0; each < MAX_SCOPES; each++)
 		FOR_EACH_STATEMENT(mark, &model->coverage[each])
 			if (scope == NO_SCOPE || scope == each)
 			{
-				has_mark |= !mark->is_empty_load;
+				has_mark |= has_left_trace(model, each, mark);
+				keeps_trace |= mark->time < until && has_left_trace(model, each, mark);
 				keeps_mark |= mark->time < until;
 			}
 	for (int i = 0; i < model->load_count; i++)
 		keeps_load |= model->loads[i].time < until;
 	if (zipper_refused)
-		return !keeps_mark || (!keeps_load && model->adopted_through == NO_TIME);
+		return !keeps_trace || (!keeps_load && model->adopted_through == NO_TIME);
 	return has_mark && !keeps_mark && !keeps_load && model->pruned_before == NO_TIME;
 }
 
@@ -186,6 +202,9 @@ roll_back(Model *model, const Call *call, bool zipper_refused)
 			reopened += version->start < from && from <= version->end && version->end != FOREVER;
 		}
 		remove_statements_from(&model->timelines[key], from);
+		/* An adopted first tombstone goes, and with it the row that was made up for it. */
+		if (from <= model->chains[key].pruned_until)
+			model->chains[key].pruned_until = model->timelines[key].length = 0;
 		refold(model, key, model->next_serial);
 	}
 	forget_loads(model, call->scope, until);
