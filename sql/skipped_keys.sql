@@ -49,6 +49,15 @@ SELECT * FROM zipper_merge('h', 'snapshot', '2026-01-04', mode => 'delta');
 UPDATE source SET v = 'late';
 SELECT refused($$SELECT zipper_merge('h', 'snapshot', '2026-01-02', mode => 'snapshot', allow_past => true)$$);
 
+-- A change that a snapshot ends may still give a tombstone other values, past a plain delta.
+SELECT afresh($$, deleted_column => 'gone'$$);
+SELECT snapshot_at('08:00', 'a');
+UPDATE source SET id = 2;
+SELECT FROM zipper_merge('h', 'snapshot', '2026-01-03');
+SELECT FROM zipper_merge('h', 'snapshot', '2026-01-04', mode => 'delta');
+SELECT snapshot_at('09:00', 'b') IS NOT NULL;
+SELECT v, gone, start_date FROM h WHERE id = 1 ORDER BY start_date;
+
 -- Rejected events do not move their scope's latest time, which stays 1 January.
 SELECT afresh($$, scope_columns => 'region'$$);
 DELETE FROM source;

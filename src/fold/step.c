@@ -299,6 +299,9 @@ runs_into_plain_delta(const Fold *fold)
 {
 	const Step *step = &fold->step;
 
+	/* A tombstone that only holds other values is no change of the key's state. */
+	if (fold->key.state == NULL && !step->was_stored)
+		return false;
 	return step->mark->plain_delta.sequence != 0 && fold->reconciler.differs &&
 		   fold->key.has_news && fold->key.correction == NULL && step->fixed_sequence == 0 &&
 		   last_snapshot(step).sequence == 0 && step->mark->use != USE_ALL &&
