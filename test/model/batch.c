@@ -77,13 +77,22 @@ was_purged(const Statement *statement)
 	return statement->claim.absent && !statement->sent.absent && !statement->corrected;
 }
 
+/* Whether a row of the batch corrects the statement, or makes it void */
 static bool
-is_corrected_by(const Batch *batch, int key, const Statement *old)
+is_undone_by(const Batch *batch, int key, const Statement *statement, bool voids_stale_rows)
 {
 	FOR_EACH_ENTRY(entry, batch)
-		if (entry->key == key && events_tie(&entry->statement, old) &&
-			!same_claim(&entry->statement.sent, &old->sent))
+	{
+		const Statement *row = &entry->statement;
+
+		if (entry->key != key || row->origin != BY_EVENT)
+			continue;
+		if (events_tie(row, statement) && !same_claim(&row->sent, &statement->sent))
 			return true;
+		if (voids_stale_rows && row->time < statement->time && 0 < statement->rank &&
+			statement->rank < row->rank)
+			return true;
+	}
 	return false;
 }
 
@@ -104,7 +113,7 @@ is_outdone(const Model *model, const Batch *batch, const Entry *entry)
 			(old->origin == BY_SNAPSHOT
 				 ? is_earlier_in_day(statement->moment, old->moment)
 				 : old->origin == BY_EVENT && !was_purged(old) && outdoes(old, statement) &&
-					   !is_corrected_by(batch, entry->key, old)))
+					   !is_undone_by(batch, entry->key, old, timeline->voids_stale_rows)))
 			return true;
 	return false;
 }

@@ -225,7 +225,8 @@ is_known_delete(const Model *model, int key, const Statement *statement)
 		if (other->time == statement->time && other->origin == BY_DECREE)
 			return false;
 	FOR_EACH_STATEMENT(mark, &model->coverage[scope_of(model->layout, key)])
-		if (mark->time == statement->time && mark->origin == BY_PLAIN_DELTA)
+		if (mark->time == statement->time &&
+			(mark->origin == BY_PLAIN_DELTA || mark->origin == BY_DECREE))
 			return false;
 	return statement->origin == BY_EVENT && statement->sent.absent;
 }
