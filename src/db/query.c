@@ -346,6 +346,7 @@ run_through_spi(const char *sql)
 	uint64 processed;
 	int status;
 
+	elog(DEBUG1, "zipper runs: %s", sql);
 	SPI_connect();
 	status = SPI_execute(sql, false, 0);
 	if (status < 0)
