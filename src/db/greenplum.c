@@ -12,6 +12,7 @@
 #include "access/htup_details.h"
 #include "access/reloptions.h"
 #include "access/tableam.h"
+#include "access/xact.h"
 #include "catalog/gp_distribution_policy.h"
 #include "catalog/pg_inherits.h"
 #include "cdb/cdbdisp_query.h"
@@ -120,6 +121,30 @@ greenplum_distribution_key(Oid relid)
 			return NIL;
 	}
 	return names;
+}
+
+/* From now on the planner takes a table of this backend's own for randomly distributed. */
+Node *
+greenplum_hide_distribution(Oid relid)
+{
+	GpPolicy *policy = GpPolicyFetch(relid);
+
+	GpPolicyReplace(relid, createRandomPartitionedPolicy(policy->numsegments));
+	CommandCounterIncrement();
+	return (Node *) policy;
+}
+
+void
+greenplum_restore_distribution(Oid relid, Node *hidden)
+{
+	GpPolicyReplace(relid, (GpPolicy *) hidden);
+	CommandCounterIncrement();
+}
+
+bool
+greenplum_moves_rows(const PlannedStmt *plan)
+{
+	return plan->numSlices > 1;
 }
 
 bool
@@ -236,6 +261,23 @@ List *
 greenplum_distribution_key(Oid relid)
 {
 	return NIL;
+}
+
+Node *
+greenplum_hide_distribution(Oid relid)
+{
+	return NULL;
+}
+
+void
+greenplum_restore_distribution(Oid relid, Node *hidden)
+{
+}
+
+bool
+greenplum_moves_rows(const PlannedStmt *plan)
+{
+	return false;
 }
 
 bool

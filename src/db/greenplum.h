@@ -24,6 +24,10 @@ extern bool greenplum_is_replicated(Oid relid);
 extern char *greenplum_laid_out_like(Oid relid);
 extern char *greenplum_distributed_by(List *column_names);
 
+extern Node *greenplum_hide_distribution(Oid relid);
+extern void greenplum_restore_distribution(Oid relid, Node *hidden);
+extern bool greenplum_moves_rows(const PlannedStmt *plan);
+
 extern File greenplum_open_temporary_file(void);
 
 #endif

@@ -8,8 +8,10 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "utils/builtins.h"
 
 #include "db/compat.h"
+#include "db/greenplum.h"
 #include "db/modify.h"
 #include "db/sqltext.h"
 #include "db/stage.h"
@@ -95,17 +97,26 @@ stage_in_backend(Staging *staging, const char *select, PlanStyle style)
 }
 
 static Stage *
-stage_on_segments(Staging *staging, const char *select, PlanStyle style)
+new_table_stage(Staging *staging)
 {
 	Stage *stage = palloc0(sizeof(Stage));
 
 	stage->from = psprintf("pg_temp.%s", new_stage_name());
+	stage->is_table = true;
+	staging->tables = lappend(staging->tables, stage->from);
+	return stage;
+}
+
+static Stage *
+stage_on_segments(Staging *staging, const char *select, PlanStyle style)
+{
+	Stage *stage = new_table_stage(staging);
+
 	stage->rows = (int64) query_create_table_as(
 		sql_format("CREATE TEMPORARY TABLE {name} USING heap AS {select} {distribution}",
 				   SLOT(name, stage->from), SLOT(select, select),
 				   SLOT(distribution, staging->distribution)),
 		style);
-	staging->tables = lappend(staging->tables, stage->from);
 	return stage;
 }
 
@@ -167,23 +178,59 @@ sql_column_definitions(TupleDesc columns)
 Stage *
 stage_create_table(Staging *staging, TupleDesc columns, const char *distribution)
 {
-	Stage *stage = palloc0(sizeof(Stage));
+	Stage *stage = new_table_stage(staging);
 
-	stage->from = psprintf("pg_temp.%s", new_stage_name());
 	query_utility(sql_format("CREATE TEMPORARY TABLE {name} ({columns}) USING heap {distribution}",
 							 SLOT(name, stage->from),
 							 SLOT(columns, sql_column_definitions(columns)),
 							 SLOT(distribution, distribution)));
-	staging->tables = lappend(staging->tables, stage->from);
 	return stage;
+}
+
+static char *
+sql_insert(const Stage *stage, const char *select)
+{
+	return sql_format("INSERT INTO {stage} {select}", SLOT(stage, stage->from),
+					  SLOT(select, select));
+}
+
+/*
+ * Greenplum: stages what a function returns on each segment, about keys that belong there.  The
+ * planner cannot know that, and would send every row through the network to where it already is.
+ * Rows that are not about one key stay too, so read those through stage_as_strewn().
+ */
+Stage *
+stage_in_place(Staging *staging, TupleDesc columns, const char *call)
+{
+	Stage *stage = stage_create_table(staging, columns, staging->distribution);
+	Oid relid = DatumGetObjectId(DirectFunctionCall1(regclassin, CStringGetDatum(stage->from)));
+	char *insert =
+		sql_insert(stage, sql_format("SELECT * FROM {call} AS result ({columns})", SLOT(call, call),
+									 SLOT(columns, sql_column_definitions(columns))));
+	Node *distribution = greenplum_hide_distribution(relid);
+	PlannedStmt *plan = query_plan(insert, NULL, PLAN_FREELY);
+
+	greenplum_restore_distribution(relid, distribution);
+	/* Some settings make it scatter them at random. */
+	if (greenplum_moves_rows(plan))
+		plan = query_plan(insert, NULL, PLAN_FREELY);
+	stage->rows = (int64) query_execute(plan, insert, NULL, NULL, NULL);
+	CommandCounterIncrement();
+	return stage;
+}
+
+/* Greenplum: the same table, for a query that must assume nothing about where its rows lie. */
+Stage *
+stage_as_strewn(const Stage *table)
+{
+	return stage_inline(sql_format("SELECT * FROM gp_dist_random({table})",
+								   SLOT(table, quote_literal_cstr(table->from))));
 }
 
 int64
 stage_insert(Stage *stage, const char *select, PlanStyle style)
 {
-	int64 rows = (int64) query_write(
-		sql_format("INSERT INTO {stage} {select}", SLOT(stage, stage->from), SLOT(select, select)),
-		NULL, style);
+	int64 rows = (int64) query_write(sql_insert(stage, select), NULL, style);
 
 	stage->rows += rows;
 	return rows;

@@ -20,8 +20,9 @@ typedef struct Staging
 
 typedef struct Stage
 {
-	char *from;						 /* stands for the rows in FROM, before an alias */
-	int64 rows;						 /* -1 if unknown */
+	char *from; /* stands for the rows in FROM, before an alias */
+	int64 rows; /* -1 if unknown */
+	bool is_table;
 	bool has_large_values;			 /* so that sorting its rows would overrun the memory limit */
 	EphemeralNamedRelation relation; /* if the rows are in this backend */
 } Stage;
@@ -38,6 +39,8 @@ extern Stage *stage_create_within(Staging *staging, TupleDesc columns, int memor
 extern void stage_append(Stage *stage, TupleTableSlot *row);
 
 extern Stage *stage_create_table(Staging *staging, TupleDesc columns, const char *distribution);
+extern Stage *stage_in_place(Staging *staging, TupleDesc columns, const char *call);
+extern Stage *stage_as_strewn(const Stage *table);
 extern int64 stage_insert(Stage *stage, const char *select, PlanStyle style);
 
 extern bool have_same_types(TupleDesc left, TupleDesc right);

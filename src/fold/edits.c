@@ -104,10 +104,13 @@ emit(Emitter *emitter, const Edit *edit)
 	const Layout *layout = emitter->type->layout;
 	TupleTableSlot *slot = ExecClearTuple(emitter->slot);
 	int count = slot->tts_tupleDescriptor->natts;
+	bool has_fields = !edit->key_only && edit->kind != EDIT_REMEMBER;
 
 	memset(slot->tts_isnull, true, count);
 	if (edit->source != NULL)
-		copy_columns(slot, edit->source, 0, edit->key_only ? layout->key : count);
+		copy_columns(slot, edit->source, 0, has_fields ? compared_fields(layout) : layout->key);
+	if (edit->source != NULL && !edit->key_only)
+		copy_columns(slot, edit->source, compared_fields(layout), count - compared_fields(layout));
 	if (edit->overwritten != NULL)
 		copy_columns(slot, edit->overwritten, versioned_fields(layout), layout->overwritten);
 	if (edit->stored != NULL)

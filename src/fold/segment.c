@@ -10,7 +10,9 @@
 #include "access/table.h"
 #include "access/tableam.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "utils/array.h"
 #include "utils/snapmgr.h"
 
 #include "db/compat.h"
@@ -74,29 +76,31 @@ return_edit(TupleTableSlot *edit, void *result)
 	result_add(result, edit->tts_values, edit->tts_isnull);
 }
 
-/* fold_segment(plan, by_key, loads), of which the last may be NULL */
+/* fold_segment(plan, tables), of which the first has the columns that all must have */
 Datum
 zipper_fold_segment(PG_FUNCTION_ARGS)
 {
-	const FoldPlan *plan;
-	Relation by_key;
+	/* The copy is aligned. */
+	const FoldPlan *plan = (FoldPlan *) PG_GETARG_BYTEA_P_COPY(0);
+	Datum *tables;
+	int count;
+	Relation first;
 	TupleDesc columns;
 	ResultSet result;
 	FoldSort *sort;
 
-	require_usable(!PG_ARGISNULL(0) && !PG_ARGISNULL(1));
-	/* The copy is aligned. */
-	plan = (FoldPlan *) PG_GETARG_BYTEA_P_COPY(0);
-	by_key = open_stage(PG_GETARG_OID(1));
-	columns = CreateTupleDescCopy(RelationGetDescr(by_key));
-	table_close(by_key, NoLock);
+	deconstruct_array(PG_GETARG_ARRAYTYPE_P(1), REGCLASSOID, sizeof(Oid), true, 'i', &tables, NULL,
+					  &count);
+	require_usable(count > 0);
+	first = open_stage(DatumGetObjectId(tables[0]));
+	columns = CreateTupleDescCopy(RelationGetDescr(first));
+	table_close(first, NoLock);
 	require_usable(is_whole_plan(plan) && layout_describes(&plan->layout, columns));
 
 	result = result_begin_with(fcinfo, columns, query_memory_kb());
 	sort = fold_sort_begin(plan, columns);
-	sort_stage(sort, PG_GETARG_OID(1), columns);
-	if (!PG_ARGISNULL(2))
-		sort_stage(sort, PG_GETARG_OID(2), columns);
+	for (int i = 0; i < count; i++)
+		sort_stage(sort, DatumGetObjectId(tables[i]), columns);
 	fold_sorted(sort, plan, return_edit, &result);
 	return (Datum) 0;
 }

@@ -31,6 +31,7 @@ struct Timeline
 	FoldSort *sort; /* in this backend; or else, on the segments: */
 	Stage *by_key;
 	Stage *loads;
+	List *tables; /* the names of those two, and of any others */
 };
 
 /* Rows whose key Greenplum cannot hash all go to one segment, by a column that is NULL in them. */
@@ -55,6 +56,15 @@ stage_beside_timeline(Staging *staging, const char *select)
 	return stage;
 }
 
+static Stage *
+add_table(Timeline *timeline, const char *distribution)
+{
+	Stage *stage = stage_create_table(timeline->staging, timeline->columns, distribution);
+
+	timeline->tables = lappend(timeline->tables, sql_constant(stage->from, REGCLASSOID));
+	return stage;
+}
+
 Timeline *
 timeline_begin(Staging *staging, const FoldPlan *plan, TupleDesc columns)
 {
@@ -62,7 +72,7 @@ timeline_begin(Staging *staging, const FoldPlan *plan, TupleDesc columns)
 
 	*timeline = (Timeline){staging, plan->layout, columns, CurrentMemoryContext};
 	if (ON_GREENPLUM && !plan->lists_differences)
-		timeline->by_key = stage_create_table(staging, columns, timeline_distribution(staging));
+		timeline->by_key = add_table(timeline, timeline_distribution(staging));
 	else
 		timeline->sort = fold_sort_begin(plan, columns);
 	return timeline;
@@ -85,8 +95,11 @@ timeline_add(Timeline *timeline, const char *select, PlanStyle style)
 int64
 timeline_add_stage(Timeline *timeline, const Stage *stage)
 {
-	return timeline_add(timeline, sql_format("SELECT * FROM {stage} s", SLOT(stage, stage->from)),
-						PLAN_FREELY);
+	if (timeline->sort != NULL || !stage->is_table)
+		return timeline_add(
+			timeline, sql_format("SELECT * FROM {stage} s", SLOT(stage, stage->from)), PLAN_FREELY);
+	timeline->tables = lappend(timeline->tables, sql_constant(stage->from, REGCLASSOID));
+	return stage->rows;
 }
 
 RowSink
@@ -104,8 +117,7 @@ timeline_add_loads(Timeline *timeline, const char *select, PlanStyle style)
 		return;
 	}
 	if (timeline->loads == NULL)
-		timeline->loads =
-			stage_create_table(timeline->staging, timeline->columns, "DISTRIBUTED REPLICATED");
+		timeline->loads = add_table(timeline, "DISTRIBUTED REPLICATED");
 	stage_insert(timeline->loads, select, style);
 }
 
@@ -177,33 +189,24 @@ sql_edits_of_kind(const Stage *edits, EditKind kind)
 					  SLOT(kind, sql_integer(kind)));
 }
 
-static char *
-sql_table_id(const Stage *stage)
-{
-	return sql_constant(stage ? stage->from : NULL, REGCLASSOID);
-}
-
 static void
 fold_on_segments(Timeline *timeline, const FoldPlan *plan)
 {
 	Edits *edits = timeline->edits;
-	Stage *all =
-		stage_query(timeline->staging,
-					sql_format("SELECT * FROM zipper_internal.fold_segment({plan}, {by_key},"
-							   " {loads}) AS edit ({columns})",
-							   SLOT(plan, sql_constant(value_to_text(PointerGetDatum(plan),
-																	 BYTEAOID, session_timezone),
-													   BYTEAOID)),
-							   SLOT(by_key, sql_table_id(timeline->by_key)),
-							   SLOT(loads, sql_table_id(timeline->loads)),
-							   SLOT(columns, sql_column_definitions(timeline->columns))));
+	char *plan_text = value_to_text(PointerGetDatum(plan), BYTEAOID, session_timezone);
+	Stage *all = stage_in_place(timeline->staging, timeline->columns,
+								sql_format("zipper_internal.fold_segment({plan}, ARRAY[{tables}])",
+										   SLOT(plan, sql_constant(plan_text, BYTEAOID)),
+										   SLOT(tables, sql_list(timeline->tables))));
+	Stage *strewn = stage_as_strewn(all);
 
-	query_each_row(sql_edits_of_kind(all, EDIT_SUMMARY), NULL, read_summary, timeline);
+	query_each_row(sql_edits_of_kind(strewn, EDIT_SUMMARY), NULL, read_summary, timeline);
 	for (EditKind kind = 0; kind < EDIT_KINDS; kind++)
 	{
 		if (edits->summaries[kind].rows == 0)
 			continue;
-		edits->stages[kind] = stage_inline(sql_edits_of_kind(all, kind));
+		edits->stages[kind] =
+			stage_inline(sql_edits_of_kind(kind <= EDIT_SUMMARY ? strewn : all, kind));
 		edits->stages[kind]->rows = edits->summaries[kind].rows;
 	}
 }

@@ -31,7 +31,7 @@ edits_memory_kb(void)
 
 extern Timeline *timeline_begin(Staging *staging, const FoldPlan *plan, TupleDesc columns);
 
-/* These take rows in the plan's layout, and return their number. */
+/* These take rows in the plan's layout, and return their number.  A stage lies beside it. */
 extern int64 timeline_add(Timeline *timeline, const char *select, PlanStyle style);
 extern int64 timeline_add_stage(Timeline *timeline, const Stage *stage);
 

@@ -292,8 +292,9 @@ gather_by_key(Gathering *gathering)
 	int64 rows;
 
 	if (!is_first || merge->request->consume)
-		stage_statements(gathering);
-	rows = timeline_add(gathering->result.timeline, gathering->statements, PLAN_FREELY);
+		rows = timeline_add_stage(gathering->result.timeline, stage_statements(gathering));
+	else
+		rows = timeline_add(gathering->result.timeline, gathering->statements, PLAN_FREELY);
 	if (!is_first)
 		wanted = keys_among(merge, merge->mapping->key, gathering->statements);
 	if (wanted.since != END_OF_TIME)

@@ -20,6 +20,9 @@
 /* An index lookup costs about as much as hashing the versions of this many keys. */
 #define KEYS_PER_LOOKUP 8
 
+/* In append-optimized storage a lookup decodes a whole block, and so costs this many times more. */
+#define PACKED_LOOKUP_PENALTY 100
+
 /* The statements are a query with at least the fields and a time.  The keys come out sorted. */
 KeySet
 keys_among(const Merge *merge, List *fields, const char *statements)
@@ -63,9 +66,12 @@ keys_of_stage(const Merge *merge, const Stage *stage)
 bool
 looks_up(const Merge *merge, const KeySet *wanted, const Table *table, List *key_columns)
 {
-	return wanted->stage != NULL && wanted->keys >= 0 &&
-		   (wanted->keys <= KEYS_ALWAYS_LOOKED_UP ||
-			wanted->keys * KEYS_PER_LOOKUP < (double) merge->history->log->open_keys) &&
+	double lookups =
+		wanted->keys * (ON_GREENPLUM && !is_stored_here(table, true) ? PACKED_LOOKUP_PENALTY : 1);
+
+	return wanted->stage != NULL && lookups >= 0 &&
+		   (lookups <= KEYS_ALWAYS_LOOKED_UP ||
+			lookups * KEYS_PER_LOOKUP < (double) merge->history->log->open_keys) &&
 		   has_index_on(table, key_columns, NULL);
 }
 

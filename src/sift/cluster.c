@@ -38,14 +38,6 @@ name_keys(const ReportLayout *layout, const Input *input, int key_columns)
 			TupleDescAttr(input->columns, i)->attname;
 }
 
-static Stage *
-stage_reports(Staging *staging, const char *call, const ReportLayout *layout)
-{
-	return stage_query(staging,
-					   sql_format("SELECT * FROM {call} AS report ({columns})", SLOT(call, call),
-								  SLOT(columns, sql_column_definitions(layout->columns))));
-}
-
 static char *
 is_on_side(const ReportLayout *layout, Side side)
 {
@@ -111,11 +103,11 @@ sift_on_segments(Staging *staging, Input *const *inputs, const SiftRequest *requ
 	Stage *reports;
 
 	name_keys(&layout, inputs[SIDE_VERSIONS], request->key_columns);
-	reports = stage_reports(staging, pair_call(request), &layout);
+	reports = stage_in_place(staging, layout.columns, pair_call(request));
 	candidates.source = view_of_side(reports, &layout, SIDE_SOURCE, inputs[SIDE_SOURCE]->columns);
 	candidates.versions =
 		view_of_side(reports, &layout, SIDE_VERSIONS, inputs[SIDE_VERSIONS]->columns);
-	read_totals(&candidates, reports, &layout);
+	read_totals(&candidates, stage_as_strewn(reports), &layout);
 	return candidates;
 }
 
@@ -208,8 +200,9 @@ sift_series_on_segments(Staging *staging, const Input *input, const SeriesReques
 	name_keys(&layout, input, request->key_columns);
 	do
 	{
-		reports = stage_reports(staging, series_call(input, request, totals.times), &layout);
-		totals = read_series_totals(reports, &layout);
+		reports =
+			stage_in_place(staging, layout.columns, series_call(input, request, totals.times));
+		totals = read_series_totals(stage_as_strewn(reports), &layout);
 	} while (totals.fewest_times < totals.times->count || totals.most_times > totals.times->count);
 
 	rows = view_of_side(reports, &layout, SIDE_SOURCE, series_columns(input));

@@ -87,8 +87,8 @@ COMMENT ON FUNCTION zipper_internal.receipt IS
 DO $do$
 BEGIN
     IF EXISTS (SELECT FROM pg_catalog.pg_settings WHERE name = 'gp_role') THEN
-        EXECUTE $$CREATE FUNCTION zipper_internal.fold_segment(plan bytea, by_key regclass, loads regclass)
-                  RETURNS SETOF record LANGUAGE c EXECUTE ON ALL SEGMENTS
+        EXECUTE $$CREATE FUNCTION zipper_internal.fold_segment(plan bytea, tables regclass[])
+                  RETURNS SETOF record LANGUAGE c STRICT EXECUTE ON ALL SEGMENTS
                   AS 'MODULE_PATHNAME', 'zipper_fold_segment'$$;
         COMMENT ON FUNCTION zipper_internal.fold_segment IS
             'Internal: the edits that a load makes to the keys of each segment';
