@@ -51,6 +51,8 @@
 #define pgstat_report_query_id(id, force) ((void) (id))
 #endif
 
+#define HAVE_HASH_MEM_MULTIPLIER (PG_VERSION_NUM >= 130000)
+
 /* The early releases of 12 and 13 lose the elements' collation in hash_array_extended(). */
 #define SEEDED_ARRAY_HASH_IS_SOUND (PG_VERSION_NUM >= 140000)
 

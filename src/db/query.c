@@ -62,6 +62,8 @@ limit_memory(void)
 
 	if (!ON_GREENPLUM)
 		set_nested_option("work_mem", psprintf("%d", query_memory_kb()));
+	if (HAVE_HASH_MEM_MULTIPLIER)
+		set_nested_option("hash_mem_multiplier", "1");
 	return level;
 }
 

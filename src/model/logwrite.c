@@ -10,6 +10,7 @@
 #include "miscadmin.h"
 #include "utils/acl.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
 #include "db/compat.h"
@@ -36,25 +37,34 @@ require_current(const Log *log)
 		report_stale_log(log);
 }
 
+/* Planning an INSERT takes far more memory than its entries, so none of it is kept. */
+static void
+insert_entries(const Log *log, const Entry *entries, int count)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "zipper log insert", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext outer = MemoryContextSwitchTo(context);
+	List *rows = NIL;
+
+	for (int i = 0; i < count; i++)
+		rows = lappend(rows, sql_entry(&entries[i], log->history, log->opened_at));
+	if (!insert_into_log_table(rows))
+		report_stale_log(log);
+	MemoryContextSwitchTo(outer);
+	MemoryContextDelete(context);
+}
+
 static void
 append_entries(Log *log, Entry *entries, int count)
 {
-	List *rows = NIL;
-
 	require_current(log);
 	for (int i = 0; i < count; i++)
 	{
 		entries[i].sequence = ++log->sequence;
 		log_keep_entry(log, &entries[i]);
-		if (!log->writable)
-			continue;
-		rows = lappend(rows, sql_entry(&entries[i], log->history, log->opened_at));
-		if (list_length(rows) < ROWS_PER_INSERT && i < count - 1)
-			continue;
-		if (!insert_into_log_table(rows))
-			report_stale_log(log);
-		rows = NIL;
 	}
+	for (int first = 0; log->writable && first < count; first += ROWS_PER_INSERT)
+		insert_entries(log, entries + first, Min(count - first, ROWS_PER_INSERT));
 	log_summarize(log);
 }
 
