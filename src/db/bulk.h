@@ -27,7 +27,7 @@ extern BulkWriter *begin_bulk_insert(const char *sql, QueryEnvironment *stages);
  * address it has at this position.  NULL if the statement cannot run in bulk.
  */
 extern BulkWriter *begin_bulk_update(const char *sql, QueryEnvironment *stages,
-									 int address_position, int memory_kb);
+									 int address_position);
 
 /* For an INSERT of any query's rows */
 extern bool can_insert_in_bulk(const PlannedStmt *plan);

@@ -24,6 +24,7 @@
 #include "db/bulk.h"
 #include "db/compat.h"
 #include "db/query.h"
+#include "db/stage.h"
 #include "db/target.h"
 
 typedef struct Updater
@@ -225,7 +226,7 @@ describe_changes(Updater *updater, const Query *query)
  * it should.
  */
 BulkWriter *
-begin_bulk_update(const char *sql, QueryEnvironment *stages, int address_position, int memory_kb)
+begin_bulk_update(const char *sql, QueryEnvironment *stages, int address_position)
 {
 	PlannedStmt *plan = IsolationUsesXactSnapshot() ? NULL : plan_of_plain_write(sql, stages);
 	Updater *updater;
@@ -239,7 +240,8 @@ begin_bulk_update(const char *sql, QueryEnvironment *stages, int address_positio
 	*updater = (Updater){{add_change, finish_updating}, plan, .address_position = address_position};
 	columns = describe_changes(updater, query_analyze(sql, stages));
 	updater->change = MakeSingleTupleTableSlot(columns, &TTSOpsVirtual);
-	updater->changes = tuplesort_begin_heap(columns, 1, &(AttrNumber){1}, &(Oid){Int8LessOperator},
-											&(Oid){InvalidOid}, &(bool){false}, memory_kb, NULL, 0);
+	updater->changes =
+		tuplesort_begin_heap(columns, 1, &(AttrNumber){1}, &(Oid){Int8LessOperator},
+							 &(Oid){InvalidOid}, &(bool){false}, stage_memory_kb(), NULL, 0);
 	return &updater->writer;
 }

@@ -19,7 +19,7 @@
 #include "db/greenplum.h"
 #include "db/query.h"
 
-/* A merge has about this many stages, sorts and hash tables alive at once. */
+/* A merge has about this many sorts, hash tables and pairs of stages alive at once. */
 #define MEMORY_SHARES 8
 #define MINIMUM_MEMORY_KB 64
 
@@ -40,7 +40,7 @@ typedef struct FirstRow
 static Oid lent_table = InvalidOid;
 static Oid lender;
 
-/* What one stage, sort or hash table may use before it spills. */
+/* What one sort or hash table may use before it spills. */
 int
 query_memory_kb(void)
 {

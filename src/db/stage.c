@@ -47,15 +47,16 @@ staging_end(Staging *staging)
 		query_utility(psprintf("DROP TABLE %s", sql_list(staging->tables)));
 }
 
+/* Stages are many, keep their memory even once they spill, and lose little by spilling. */
+int
+stage_memory_kb(void)
+{
+	return query_memory_kb() / 2;
+}
+
 /* An empty stage in this backend, for stage_append. */
 Stage *
 stage_create(Staging *staging, TupleDesc columns)
-{
-	return stage_create_within(staging, columns, query_memory_kb());
-}
-
-Stage *
-stage_create_within(Staging *staging, TupleDesc columns, int memory_kb)
 {
 	Stage *stage = palloc0(sizeof(Stage));
 	EphemeralNamedRelation relation = palloc0(sizeof(EphemeralNamedRelationData));
@@ -63,7 +64,7 @@ stage_create_within(Staging *staging, TupleDesc columns, int memory_kb)
 	relation->md.name = new_stage_name();
 	relation->md.tupdesc = CreateTupleDescCopy(columns);
 	relation->md.enrtype = ENR_NAMED_TUPLESTORE;
-	relation->reldata = tuplestore_begin_heap(false, false, memory_kb);
+	relation->reldata = tuplestore_begin_heap(false, false, stage_memory_kb());
 	register_ENR(staging->environment, relation);
 	staging->stores = lappend(staging->stores, relation->reldata);
 

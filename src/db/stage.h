@@ -34,8 +34,8 @@ extern Stage *stage_query(Staging *staging, const char *select);
 extern Stage *stage_styled_query(Staging *staging, const char *select, PlanStyle style);
 extern Stage *stage_inline(const char *select);
 
+extern int stage_memory_kb(void);
 extern Stage *stage_create(Staging *staging, TupleDesc columns);
-extern Stage *stage_create_within(Staging *staging, TupleDesc columns, int memory_kb);
 extern void stage_append(Stage *stage, TupleTableSlot *row);
 
 extern Stage *stage_create_table(Staging *staging, TupleDesc columns, const char *distribution);

@@ -152,7 +152,7 @@ static void
 begin_kind(Timeline *timeline, EditKind kind)
 {
 	MemoryContext outer = MemoryContextSwitchTo(timeline->context);
-	Stage *stage = stage_create_within(timeline->staging, timeline->columns, edits_memory_kb());
+	Stage *stage = stage_create(timeline->staging, timeline->columns);
 
 	stage->has_large_values = fold_sort_has_large_values(timeline->sort);
 	timeline->edits->stages[kind] = stage;

@@ -22,13 +22,6 @@ typedef struct Edits
 /* Is asked when a kind's first edit comes.  It may return a writer, to take the stage's rows. */
 typedef BulkWriter *(*WriterChoice)(EditKind kind, const Stage *stage, void *state);
 
-/* For the edits of one kind.  Several kinds share one stage's worth. */
-static inline int
-edits_memory_kb(void)
-{
-	return query_memory_kb() / 2;
-}
-
 extern Timeline *timeline_begin(Staging *staging, const FoldPlan *plan, TupleDesc columns);
 
 /* These take rows in the plan's layout, and return their number.  A stage lies beside it. */

@@ -293,7 +293,7 @@ guard_series(const Merge *merge, List *tallies, double ratio)
  * A plain delta of a plain date counts from its rows' times.  It may add to an earlier call's delta
  * with later rows, or be a rerun, which is known by still having that delta's latest row.
  */
-static void
+void
 guard_early_rows(const Merge *merge, const Batch *batch, List *tallies)
 {
 	ListCell *cell;
@@ -326,7 +326,6 @@ guard_deletes(const Merge *merge, const Batch *batch, List *tallies)
 	double ratio = given ? strtod(given, NULL) : DEFAULT_MAX_DELETE_RATIO;
 	ListCell *cell;
 
-	guard_early_rows(merge, batch, tallies);
 	if (is_series(batch) && merge->clock->grain != GRAIN_DAY)
 		guard_series(merge, tallies, ratio);
 	foreach(cell, ratio < 1 && batch->kind != LOAD_CORRECTION ? tallies : NIL)

@@ -14,6 +14,7 @@ extern void guard_flags(const Merge *merge);
 /* These take a list of LoadTallies. */
 extern void mention_empty_moment(const Merge *merge, const Batch *batch, List *tallies);
 extern void mention_differences(const Merge *merge, List *tallies);
+extern void guard_early_rows(const Merge *merge, const Batch *batch, List *tallies);
 extern void guard_deletes(const Merge *merge, const Batch *batch, List *tallies);
 
 #endif

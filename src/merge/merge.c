@@ -145,6 +145,7 @@ load_batch(const Merge *merge, const Batch *batch, Counts *total)
 						  &(Folding){merge, &gathered});
 	stop_at_refusal(merge, batch, edits->stages[EDIT_REFUSAL]);
 	tallies = read_tallies(merge, batch, &gathered, edits);
+	guard_early_rows(merge, batch, tallies);
 	guard_deletes(merge, batch, tallies);
 	mention_differences(merge, tallies);
 	mention_empty_moment(merge, batch, tallies);

@@ -313,8 +313,7 @@ begin_writing_in_bulk(const Merge *merge, EditKind kind, const Stage *edits)
 	return begin_bulk_update(sql_format("{update} FROM {edits} e",
 										SLOT(update, sql_update_versions(&writing, assignments)),
 										SLOT(edits, edits->from)),
-							 merge->staging->environment, fixed_column(&layout, AT_ADDRESS),
-							 edits_memory_kb());
+							 merge->staging->environment, fixed_column(&layout, AT_ADDRESS));
 }
 
 /* The greatest number among the versions of the keys that are renumbered, as they are or will be */
