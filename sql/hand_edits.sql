@@ -315,4 +315,13 @@ UPDATE feed SET v = 'y', dt = jan(3) WHERE id = 2;
 CALL zipper_backfill('history', 'feed', 'dt', mode => 'delta');
 SELECT chains();  -- 1:a[1,∞) 2:x[1,3) 2:y[3,5) 2:x[5,∞)
 
+-- A value that is edited by hand outlasts a repeat of its event, but not a reload.
+INSERT INTO feed VALUES (2, 'x', jan(1)), (2, 'x', jan(5));
+CALL zipper_backfill('history', 'feed', 'dt', mode => 'delta');
+UPDATE history SET v = 'edited' WHERE id = 2 AND start_date = jan(1);
+CALL zipper_backfill('history', 'feed', 'dt', mode => 'delta');
+SELECT chains();  -- 2:edited[1,3)
+CALL zipper_backfill('history', 'feed', 'dt', mode => 'delta', reload => true);
+SELECT chains();  -- 2:x[1,3)
+
 \i test/regress/end.sql

@@ -172,16 +172,17 @@ apply_without_news(Fold *fold, const Row *entry)
 }
 
 /*
- * Does the entry's event come again, at a time for which the key has no version, though nothing but
- * a later event of the step can have taken that away?
+ * Does the entry's event come again, at a time for which the key has no version, or one that a
+ * reload is to mend, though nothing but a later event of the step can have changed that?
  */
 static bool
-repeats_without_version(const Fold *fold, const Row *entry)
+repeat_may_restore(const Fold *fold, const Row *entry)
 {
 	const FoldPlan *plan = fold->plan;
 	const Step *step = &fold->step;
+	bool may_mend = plan->reloads && step->time > plan->pruned_before;
 
-	return fold->reconciler.stored == NULL && fold->ties.is_repeat &&
+	return (fold->reconciler.stored == NULL || may_mend) && fold->ties.is_repeat &&
 		   !(entry->flags & ENTRY_DELETES) && !step->had_other_order && step->fixed_sequence == 0 &&
 		   step->mark->plain_delta.sequence == 0 && !plan->purges &&
 		   step->time > plan->adopted_through && step->time >= plan->pruned_before;
@@ -190,7 +191,7 @@ repeats_without_version(const Fold *fold, const Row *entry)
 static void
 apply_entry(Fold *fold, const Row *entry)
 {
-	if (repeats_without_version(fold, entry))
+	if (repeat_may_restore(fold, entry))
 		apply_again(fold, fold->ties.first);
 	else
 		apply_stored(fold, entry);

@@ -378,7 +378,7 @@ check_news(Fold *fold)
 		refuse_step(fold, step->is_only_checked ? REFUSE_GAINED_ROWS : REFUSE_ADOPTED_VERSION, 0);
 }
 
-/* No later event of the step has deleted the key, so its version was deleted by hand. */
+/* No later event of the step has deleted the key, so its version was deleted or edited by hand. */
 static void
 restore_version(Fold *fold)
 {
@@ -405,7 +405,8 @@ close_step(Fold *fold)
 	begin_statements(fold);
 	if (step->tie != NULL)
 		emit_refusal(fold->emitter, REFUSE_DUPLICATES, step->tie, 0, step->tie_count);
-	if (step->restores && step->state != NULL)
+	if (step->restores && step->state != NULL &&
+		outcome_of_change(fold, stored_state(&fold->reconciler), step->state) != OUTCOME_UNCHANGED)
 		restore_version(fold);
 
 	if (key->correction != NULL)
