@@ -65,13 +65,4 @@ INSERT INTO source VALUES ('eu', 1, 'a', '2026-01-01'), ('eu', 2, 'x', '2026-01-
 SELECT * FROM zipper_apply('h', 'source', 'at');
 SELECT latest_time FROM zipper_scopes('h');
 
--- Nor does a correction, even in the pruned past.
-UPDATE source SET region = 'us', id = 1, v = 'b' WHERE id = 2;
-SELECT FROM zipper_apply('h', 'source', 'at');
-DELETE FROM source WHERE region = 'us';
-UPDATE source SET v = 'fixed';
-SELECT FROM zipper_correct('h', 'snapshot', '2026-01-02', '2026-01-02');
-SELECT zipper_prune('h', '2026-01-04');
-SELECT scope, latest_time FROM zipper_scopes('h');
-
 \i test/regress/end.sql

@@ -22,21 +22,21 @@ typedef struct Listing
 	JsonWriter *scope;
 } Listing;
 
-/* A version's start stands in only if all of a scope's loads were pruned from the ledger. */
+/* A version's start stands in for events that were pruned from the ledger. */
 static char *
 sql_versions(const History *history)
 {
 	const Period *period = &history->period;
 
-	return sql_format(
-		"SELECT NULL::pg_catalog.timestamptz, CASE WHEN {is_pruned} THEN {start} END, {is_open}"
-		" AND NOT {is_tombstone}, {scope}"
-		" FROM {history} h",
-		SLOT(is_pruned, sql_starts_by(period, "h", history->log->pruned_before)),
-		SLOT(start, sql_cut_time(&period->clock, sql_version_start(period, "h"))),
-		SLOT(is_open, sql_is_open(period, "h")), SLOT(is_tombstone, sql_is_tombstone(history, "h")),
-		SLOT(scope, sql_list(column_values("h", history->scope))),
-		SLOT(history, history->table->sql));
+	return sql_format("SELECT CASE WHEN {is_pruned} THEN {start} END, {is_open}"
+					  " AND NOT {is_tombstone}, {scope}"
+					  " FROM {history} h",
+					  SLOT(is_pruned, sql_starts_by(period, "h", history->log->pruned_before)),
+					  SLOT(start, sql_cut_time(&period->clock, sql_version_start(period, "h"))),
+					  SLOT(is_open, sql_is_open(period, "h")),
+					  SLOT(is_tombstone, sql_is_tombstone(history, "h")),
+					  SLOT(scope, sql_list(column_values("h", history->scope))),
+					  SLOT(history, history->table->sql));
 }
 
 static char *
@@ -50,7 +50,7 @@ sql_signs_of_scopes(const History *history)
 	scope = ledger_columns_for(history, ledger, history->scope);
 	return sql_format(
 		"{versions} UNION ALL"
-		" SELECT l.time, NULL, false, {scope} FROM {ledger} l WHERE {is_load} AND NOT {lacks_scope}",
+		" SELECT l.time, false, {scope} FROM {ledger} l WHERE {is_load} AND NOT {lacks_scope}",
 		SLOT(versions, sql_versions(history)), SLOT(scope, sql_list(column_values("l", scope))),
 		SLOT(ledger, ledger->sql), SLOT(is_load, sql_entry_counts_as_load()),
 		SLOT(lacks_scope, sql_is_null(column_value("l", linitial(scope)))));
@@ -65,14 +65,14 @@ sql_scopes(const History *history)
 
 	for (int i = 1; i <= list_length(history->scope); i++)
 		names = lappend(names, psprintf("scope_%d", i));
-	return sql_format(
-		"SELECT COALESCE(GREATEST(pg_catalog.max(time), {for_all}), pg_catalog.max(start)),"
-		" pg_catalog.count(*) FILTER (WHERE is_open), {names}"
-		" FROM ({signs}) signs (time, start, is_open, {names})"
-		" GROUP BY {names} ORDER BY {names}",
-		SLOT(for_all,
-			 log->load_count > 0 ? sql_instant(log->loads[log->load_count - 1].time) : "NULL"),
-		SLOT(names, sql_list(names)), SLOT(signs, sql_signs_of_scopes(history)));
+	return sql_format("SELECT GREATEST(pg_catalog.max(time), {for_all}),"
+					  " pg_catalog.count(*) FILTER (WHERE is_open), {names}"
+					  " FROM ({signs}) signs (time, is_open, {names})"
+					  " GROUP BY {names} ORDER BY {names}",
+					  SLOT(for_all, log->load_count > 0
+										? sql_instant(log->loads[log->load_count - 1].time)
+										: "NULL"),
+					  SLOT(names, sql_list(names)), SLOT(signs, sql_signs_of_scopes(history)));
 }
 
 static void
