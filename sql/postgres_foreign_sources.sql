@@ -48,8 +48,17 @@ INSERT INTO today VALUES (1, 'a', '2024-01-02');
 CALL new_history($$mode => 'snapshot'$$);
 SELECT * FROM zipper_merge('history', 'daily', jan(2), date_column => 'dt');
 SELECT chains();  -- 1:a[2,∞) 2:x[2,∞)
+CREATE VIEW shown AS TABLE daily;
+CREATE ROLE regress_view_loader;
+GRANT USAGE ON SCHEMA scratch, helper TO regress_view_loader;
+GRANT ALL ON history, shown TO regress_view_loader;
+SET ROLE regress_view_loader;
+SELECT * FROM zipper_merge('history', 'shown', jan(2), date_column => 'dt');  -- 0 0 0 2
+RESET ROLE;
+DROP OWNED BY regress_view_loader;
+DROP ROLE regress_view_loader;
 ALTER FOREIGN TABLE yesterday OPTIONS (SET program 'echo 2');
-SELECT refused_code($$SELECT zipper_merge('history', 'daily', jan(2), date_column => 'dt')$$);
+SELECT refused($$SELECT zipper_merge('history', 'daily', jan(2), date_column => 'dt')$$);
 ALTER FOREIGN TABLE yesterday OPTIONS (SET program 'false');
 UPDATE today SET dt = '2024-01-02T10:00Z';
 SELECT refused_code($$SELECT zipper_merge('history', 'daily', jan(2), date_column => 'dt')$$);

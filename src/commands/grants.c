@@ -38,17 +38,15 @@ static const FormerFunction former_functions[] = {
 	{"zipper_create_as_of_view", 3, {"zipper_create_as_of_view", "zipper_create_join_view"}},
 	{"zipper_diff_dates", 3, {"zipper_diff_dates", "zipper_changes", "zipper_scopes"}},
 	{"zipper_check", 12, {"zipper_check"}},
-	{"read_day", 2}};
+	{"read_day", 2, {"read_time"}}};
 
-/* Is this the schema in which the extension had the function? */
+/* Is this the schema in which the extension has the function's successor? */
 static bool
 is_home_of(const char *schema, const FormerFunction *former)
 {
 	ListCell *cell;
 
-	if (former->heirs[0] == NULL)
-		return strcmp(schema, "zipper_internal") == 0;
-	foreach(cell, functions_named(get_namespace_oid(schema, true), former->name))
+	foreach(cell, functions_named(get_namespace_oid(schema, true), former->heirs[0]))
 	{
 		if (getExtensionOfObject(ProcedureRelationId, lfirst_oid(cell)) ==
 			get_extension_oid("zipper", false))

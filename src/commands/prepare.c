@@ -43,6 +43,15 @@ has_dates(const Call *call)
 }
 
 static void
+require_both_dates(const Call *call)
+{
+	if (!is_given(call, "from_date") || !is_given(call, "to_date"))
+		ereport(ERROR, (errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+						errmsg("from_date and to_date must be given together"),
+						errhint("Pass the first and the last date that you expect to load.")));
+}
+
+static void
 prepare_dates(const Call *call, const History *history)
 {
 	TimestampTz from = moment_argument(call, "from_date", history).instant;
@@ -83,6 +92,8 @@ zipper_prepare(PG_FUNCTION_ARGS)
 	Call call = begin_call(fcinfo);
 	History *history = history_argument(&call);
 
+	if (has_dates(&call))
+		require_both_dates(&call);
 	prepare_ledger(history, order_argument(&call, history));
 	if (has_dates(&call))
 		prepare_dates(&call, history);

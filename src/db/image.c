@@ -14,10 +14,12 @@
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
 #include "lib/stringinfo.h"
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "parser/parse_coerce.h"
 #include "utils/array.h"
 #include "utils/datum.h"
+#include "utils/jsonb.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 #include "utils/uuid.h"
@@ -34,6 +36,7 @@ typedef enum ImageMethod
 	BY_BYTES,
 	BY_INTEGER, /* as an int64, so that widening a column keeps its hashes */
 	BY_FLOAT,	/* as a float8, with one NaN for all */
+	BY_UTF8,	/* text, json or jsonb, as a database of that encoding would store it */
 	BY_TEXT,
 	BY_QUALIFIED_NAME,
 	BY_ELEMENTS,
@@ -50,6 +53,15 @@ typedef struct ImageType
 } ImageType;
 
 static void append_value(StringInfo image, Datum value, const ImageType *type);
+
+/* A dump may be restored in another encoding.  The last two of these have no conversion. */
+static inline bool
+needs_conversion(void)
+{
+	int encoding = GetDatabaseEncoding();
+
+	return encoding != PG_UTF8 && encoding != PG_SQL_ASCII && encoding != PG_MULE_INTERNAL;
+}
 
 /* Common built-in types are hashed in binary.  Any other might hold OIDs, so its text is used. */
 static ImageType
@@ -75,14 +87,15 @@ lasting_scalar_type(Oid type)
 			return (ImageType){.oid = type, .method = BY_FLOAT, .lasting = true};
 		case UUIDOID:
 			return (ImageType){type, BY_BYTES, UUID_LEN, false, true};
-		case BPCHAROID:
 		case BYTEAOID:
+		case NUMERICOID:
+			return (ImageType){type, BY_BYTES, -1, false, true};
+		case BPCHAROID:
 		case JSONBOID:
 		case JSONOID:
-		case NUMERICOID:
 		case TEXTOID:
 		case VARCHAROID:
-			return (ImageType){type, BY_BYTES, -1, false, true};
+			return (ImageType){type, needs_conversion() ? BY_UTF8 : BY_BYTES, -1, false, true};
 		default:
 			return (ImageType){.oid = type, .method = BY_TEXT, .lasting = true};
 	}
@@ -158,10 +171,52 @@ qualified_name(Datum value, Oid type)
 	return name;
 }
 
+/* Converts the image's text, and frees what it no longer needs. */
 static Image
-text_image(char *text)
+in_utf8(Image text)
 {
-	return (Image){text, strlen(text), text};
+	char *converted = pg_server_to_any(text.bytes, (int) text.length, PG_UTF8);
+
+	if (converted == text.bytes)
+		return text;
+	image_free(text);
+	return (Image){converted, strlen(converted), converted};
+}
+
+static Image
+text_image(char *text, const ImageType *type)
+{
+	Image image = {text, strlen(text), text};
+
+	return type->lasting && needs_conversion() ? in_utf8(image) : image;
+}
+
+/* It is built anew, since an object's keys are kept in the order of their bytes. */
+static Datum
+jsonb_in_utf8(Datum value)
+{
+	JsonbIterator *iterator = JsonbIteratorInit(&DatumGetJsonbP(value)->root);
+	JsonbParseState *state = NULL;
+	JsonbValue *whole = NULL;
+	JsonbIteratorToken token;
+	JsonbValue part;
+
+	while ((token = JsonbIteratorNext(&iterator, &part, false)) != WJB_DONE)
+	{
+		bool is_scalar = token < WJB_BEGIN_ARRAY;
+
+		if (is_scalar && part.type == jbvString)
+		{
+			Image text = in_utf8((Image){part.val.string.val, part.val.string.len});
+
+			part.val.string.val = unconstify(char *, text.bytes);
+			part.val.string.len = (int) text.length;
+		}
+		whole = pushJsonbValue(
+			&state, token,
+			is_scalar || (token == WJB_BEGIN_ARRAY && part.val.array.rawScalar) ? &part : NULL);
+	}
+	return JsonbPGetDatum(JsonbValueToJsonb(whole));
 }
 
 static int64
@@ -190,9 +245,12 @@ static Image
 scalar_image(Datum value, const ImageType *type, int64 *word)
 {
 	if (type->method == BY_TEXT)
-		return text_image(value_to_text(value, type->oid, pg_tzset("GMT")));
+		return text_image(value_to_text(value, type->oid, pg_tzset("GMT")), type);
 	if (type->method == BY_QUALIFIED_NAME)
-		return text_image(qualified_name(value, type->oid));
+		return text_image(qualified_name(value, type->oid), type);
+	if (type->method == BY_UTF8)
+		return type->oid == JSONBOID ? stored_image(jsonb_in_utf8(value), -1)
+									 : in_utf8(stored_image(value, -1));
 
 	if (type->method == BY_INTEGER)
 		*word = integer_value(value, type->length);

@@ -18,7 +18,8 @@ typedef struct Matching
 	Mapping *mapping;
 	List *steering;
 	bool is_settled;  /* has a load shown which columns the source has? */
-	bool is_foreseen; /* until then, is it bound by source_namesakes? */
+	bool is_foreseen; /* if not, does source_namesakes list the period-like columns that it may
+						 have? */
 	List *unmatched;  /* columns of the source */
 	List *inexact;	  /* those that no column of the history has the exact name of */
 } Matching;

@@ -36,6 +36,7 @@ typedef struct Search
 {
 	const DayColumn *column;
 	const char *value;
+	const Table *source;
 	Origin origin;
 	DateADT first; /* the days of the range */
 	DateADT last;
@@ -190,21 +191,11 @@ sql_is_first_day(const Search *search)
 										sql_day_value(search, search->first, COMPACT_PATTERN)));
 }
 
-/* The search, with its value as the table that stores it calls it */
-static Search
-at_origin(const Search *search)
-{
-	Search stored = *search;
-
-	stored.value = sql_column(NULL, search->origin.column);
-	return stored;
-}
-
 static char *
-sql_any_row(const Search *stored, const char *condition)
+sql_any_row(const Search *search, const char *condition)
 {
-	return sql_format("SELECT 1 FROM {table} WHERE {condition} LIMIT 1",
-					  SLOT(table, sql_relation(stored->origin.relid)), SLOT(condition, condition));
+	return sql_format("SELECT 1 FROM {source} WHERE {condition} LIMIT 1",
+					  SLOT(source, search->source->sql), SLOT(condition, condition));
 }
 
 static void
@@ -215,25 +206,30 @@ read_first_row(void *select)
 
 /*
  * Is the foreign partition below this bound without its file or remote table, as tomorrow's may be?
- * A program fails alike for any reason, which is excused only where times seem to have no zone.
+ * The failure of a program does not say why.  It is excused only if the wanted day holds plain
+ * dates, since the neighbour is then unlikely to hold a time with a zone.
  */
 static bool
 has_not_arrived(const Search *search, PartitionDesc partitions, int position)
 {
-	Search stored = at_origin(search);
-	char *within = sql_between_bounds(&stored, partitions->boundinfo, position - 1, position);
+	Search probe = *search;
 	ErrorData *error;
 
-	if (!can_read_whole(search->origin.relid))
-		return false;
-	error = attempt(read_first_row, sql_any_row(&stored, within));
+	probe.value = sql_column(NULL, search->column->column->name);
+	error = attempt(read_first_row,
+					sql_any_row(&probe, sql_between_bounds(&probe, partitions->boundinfo,
+														   position - 1, position)));
 	if (error == NULL)
 		return false;
 	if (error->sqlerrcode != ERRCODE_UNDEFINED_FILE &&
 		error->sqlerrcode != ERRCODE_UNDEFINED_TABLE &&
 		(error->sqlerrcode != ERRCODE_EXTERNAL_ROUTINE_EXCEPTION ||
-		 query_first_row(sql_any_row(&stored, sql_is_first_day(&stored)), NULL) == NULL))
+		 query_first_row(sql_any_row(&probe, sql_is_first_day(&probe)), NULL) == NULL))
+	{
+		error->hint = pstrdup(
+			"A neighbouring day's partition is read too, as it may hold times in another zone.  Mend it, or pass the day's own partition as the source.");
 		ReThrowError(error);
+	}
 	ereport(NOTICE, (errmsg("a neighbouring day's foreign partition is taken to be empty"),
 					 errdetail_internal("%s", error->message)));
 	return true;
@@ -493,6 +489,7 @@ sql_candidate_rows(const Table *source, const DayColumn *column, const char *val
 	Oid collation = column->column->collation;
 	char *condition;
 
+	search.source = source;
 	/* A nondeterministic collation may take a misspelled value for a proper one. */
 	if ((OidIsValid(collation) && !get_collation_isdeterministic(collation)) ||
 		!find_origin(source, column->column, &search.origin))
