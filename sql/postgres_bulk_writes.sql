@@ -72,6 +72,32 @@ INSERT INTO source VALUES (1010, 'twice');
 SELECT refused_code($$SELECT zipper_merge('history', 'source', jan(3))$$);
 SELECT count(*), max(start_date) FROM history;
 
+-- A check that reads the table finds the last version closed.
+CALL new_history();
+CREATE FUNCTION overlaps_none(key integer, since date, until date) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN NOT EXISTS (SELECT FROM history WHERE id = key AND start_date <> since AND start_date < until AND end_date > since);
+END $$;
+ALTER TABLE history ADD CHECK (overlaps_none(id, start_date, end_date));
+SELECT * FROM load(1, '1:a');
+SELECT * FROM load(2, '1:b');
+
+-- A refusal is not hidden by an error in writing the row that it refuses.
+CALL new_history();
+ALTER TABLE history ALTER v SET NOT NULL;
+SELECT refused_code($$SELECT load(1, '1:NULL 1:NULL')$$);  -- 21000
+
+-- The delete guard does not count the load's own keys, even if a domain's check makes them visible.
+CREATE FUNCTION is_code(text) RETURNS boolean LANGUAGE plpgsql AS $$ BEGIN PERFORM 1; RETURN true; END $$;
+CREATE DOMAIN code AS text CHECK (is_code(VALUE));
+CREATE TABLE feed AS SELECT text 'eu' AS region, id, code 'a' AS v, text 'I' AS op FROM generate_series(1, 100) id;
+SELECT zipper_create('scoped', 'feed', key => 'region, id', scope_columns => 'region', mode => 'delta',
+                     op_column => 'op', max_delete_ratio => 0.5);
+SELECT * FROM zipper_merge('scoped', 'feed', jan(1));
+UPDATE feed SET op = 'D';
+INSERT INTO feed SELECT 'eu', id, 'a', 'I' FROM generate_series(101, 400) id;
+SELECT refused($$SELECT zipper_merge('scoped', 'feed', jan(2))$$);
+
 -- A published table without a replica identity refuses the update, as it would any other.
 CALL new_history();
 SELECT * FROM load(1, '1:a');

@@ -2,7 +2,6 @@
  * bulkupdate.c
  *		Runs an UPDATE of rows whose addresses are known, without a join.
  *
- *
  * The statement is analyzed as usual, which supplies casts and the privileges to check.  Of each
  * row of its stage only the address is kept, and the columns that the assignments read.  These
  * changes are then made in the order in which the table's rows lie.
@@ -26,6 +25,8 @@
 #include "db/query.h"
 #include "db/stage.h"
 #include "db/target.h"
+
+#define ADDRESS_COLUMN 1
 
 typedef struct Updater
 {
@@ -75,8 +76,8 @@ new_row_projection(const Updater *updater, const Target *target)
 		if (column->attisdropped)
 			value = (Expr *) makeNullConst(INT4OID, -1, InvalidOid);
 		else if (value == NULL)
-			value = (Expr *) makeVar(1, column->attnum, column->atttypid, column->atttypmod,
-									 column->attcollation, 0);
+			value = (Expr *) makeVar(linitial_int(updater->plan->resultRelations), column->attnum,
+									 column->atttypid, column->atttypmod, column->attcollation, 0);
 		values = lappend(values, makeTargetEntry(value, column->attnum, NULL, false));
 	}
 	return ExecBuildProjectionInfo(values, CreateExprContext(target->estate),
@@ -191,6 +192,28 @@ finish_updating(BulkWriter *writer)
 	return written;
 }
 
+/* The number, in a change, of this column of the stage.  It is added to the change if need be. */
+static AttrNumber
+keep_column(Updater *updater, List **columns, Var *column)
+{
+	int position = column->varattno - 1;
+	AttrNumber number = ADDRESS_COLUMN;
+	ListCell *cell;
+
+	if (!list_member_int(updater->kept_positions, position))
+	{
+		updater->kept_positions = lappend_int(updater->kept_positions, position);
+		*columns = lappend(*columns, column);
+	}
+	foreach(cell, updater->kept_positions)
+	{
+		number++;
+		if (lfirst_int(cell) == position)
+			break;
+	}
+	return number;
+}
+
 /* Points the assignments at the columns of a change, and returns those columns. */
 static TupleDesc
 describe_changes(Updater *updater, const Query *query)
@@ -202,21 +225,11 @@ describe_changes(Updater *updater, const Query *query)
 	foreach(cell, pull_var_clause((Node *) updater->assignments, 0))
 	{
 		Var *column = lfirst_node(Var, cell);
-		int position = column->varattno - 1;
-		int kept = 0;
 
 		if (column->varno == query->resultRelation)
 			continue;
-		while (kept < list_length(updater->kept_positions) &&
-			   list_nth_int(updater->kept_positions, kept) != position)
-			kept++;
-		if (kept == list_length(updater->kept_positions))
-		{
-			updater->kept_positions = lappend_int(updater->kept_positions, position);
-			columns = lappend(columns, column);
-		}
+		column->varattno = keep_column(updater, &columns, column);
 		column->varno = INNER_VAR;
-		column->varattno = (AttrNumber) (kept + 2);
 	}
 	return ExecTypeFromExprList(columns);
 }
@@ -241,7 +254,7 @@ begin_bulk_update(const char *sql, QueryEnvironment *stages, int address_positio
 	columns = describe_changes(updater, query_analyze(sql, stages));
 	updater->change = MakeSingleTupleTableSlot(columns, &TTSOpsVirtual);
 	updater->changes =
-		tuplesort_begin_heap(columns, 1, &(AttrNumber){1}, &(Oid){Int8LessOperator},
+		tuplesort_begin_heap(columns, 1, &(AttrNumber){ADDRESS_COLUMN}, &(Oid){Int8LessOperator},
 							 &(Oid){InvalidOid}, &(bool){false}, stage_memory_kb(), NULL, 0);
 	return &updater->writer;
 }

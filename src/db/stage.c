@@ -198,7 +198,7 @@ sql_insert(const Stage *stage, const char *select)
 /*
  * Greenplum: stages what a function returns on each segment, about keys that belong there.  The
  * planner cannot know that, and would send every row through the network to where it already is.
- * Rows that are not about one key stay too, so read those through stage_as_strewn().
+ * Rows that are not about one key stay too, so read those through stage_without_distribution().
  */
 Stage *
 stage_in_place(Staging *staging, TupleDesc columns, const char *call)
@@ -222,7 +222,7 @@ stage_in_place(Staging *staging, TupleDesc columns, const char *call)
 
 /* Greenplum: the same table, for a query that must assume nothing about where its rows lie. */
 Stage *
-stage_as_strewn(const Stage *table)
+stage_without_distribution(const Stage *table)
 {
 	return stage_inline(sql_format("SELECT * FROM gp_dist_random({table})",
 								   SLOT(table, quote_literal_cstr(table->from))));

@@ -40,7 +40,7 @@ extern void stage_append(Stage *stage, TupleTableSlot *row);
 
 extern Stage *stage_create_table(Staging *staging, TupleDesc columns, const char *distribution);
 extern Stage *stage_in_place(Staging *staging, TupleDesc columns, const char *call);
-extern Stage *stage_as_strewn(const Stage *table);
+extern Stage *stage_without_distribution(const Stage *table);
 extern int64 stage_insert(Stage *stage, const char *select, PlanStyle style);
 
 extern bool have_same_types(TupleDesc left, TupleDesc right);

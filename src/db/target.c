@@ -7,6 +7,7 @@
 #include "access/table.h"
 #include "access/xact.h"
 #include "catalog/pg_am.h"
+#include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
 
 #include "db/compat.h"
@@ -63,6 +64,18 @@ writes_plain_table(const PlannedStmt *plan)
 	return is_plain;
 }
 
+/* Such a check may read the table, and so see in what order and batches its rows are written. */
+static bool
+has_mutable_checks(const TupleConstr *constraints)
+{
+	for (int i = 0; constraints != NULL && i < constraints->num_check; i++)
+	{
+		if (contain_mutable_functions(stringToNode(constraints->check[i].ccbin)))
+			return true;
+	}
+	return false;
+}
+
 PlannedStmt *
 plan_of_plain_write(const char *sql, QueryEnvironment *stages)
 {
@@ -74,7 +87,8 @@ plan_of_plain_write(const char *sql, QueryEnvironment *stages)
 	if (plan == NULL || !writes_plain_table(plan))
 		return NULL;
 	table = open_written_table(plan);
-	stands_alone = table->rd_rules == NULL && !table->rd_rel->relhassubclass;
+	stands_alone = table->rd_rules == NULL && !table->rd_rel->relhassubclass &&
+				   !has_mutable_checks(RelationGetDescr(table)->constr);
 	table_close(table, NoLock);
 	if (!stands_alone)
 		return NULL;

@@ -106,6 +106,9 @@ emit(Emitter *emitter, const Edit *edit)
 	int count = slot->tts_tupleDescriptor->natts;
 	bool has_fields = !edit->key_only && edit->kind != EDIT_REMEMBER;
 
+	/* A version might be written at once, and an error in that would hide the refusal. */
+	if (emitter->has_refused && edit->kind >= EDIT_DELETE)
+		return;
 	memset(slot->tts_isnull, true, count);
 	if (edit->source != NULL)
 		copy_columns(slot, edit->source, 0, has_fields ? compared_fields(layout) : layout->key);

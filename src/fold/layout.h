@@ -12,7 +12,7 @@
 #ifndef ZIPPER_FOLD_LAYOUT_H
 #define ZIPPER_FOLD_LAYOUT_H
 
-#include "access/tupdesc.h"
+#include "executor/tuptable.h"
 
 #include "model/ledger.h"
 
@@ -88,6 +88,12 @@ static inline int
 fixed_column(const Layout *layout, FixedColumn column)
 {
 	return compared_fields(layout) + (int) column;
+}
+
+static inline Datum
+fixed_value_of(const Layout *layout, const TupleTableSlot *row, FixedColumn column)
+{
+	return row->tts_values[fixed_column(layout, column)];
 }
 
 static inline int

@@ -114,8 +114,7 @@ fold_sort_add(TupleTableSlot *row, void *state)
 	bool is_version;
 
 	slot_getallattrs(row);
-	is_version =
-		DatumGetInt32(row->tts_values[fixed_column(&sort->layout, AT_KIND)]) == ROW_VERSION;
+	is_version = DatumGetInt32(fixed_value_of(&sort->layout, row, AT_KIND)) == ROW_VERSION;
 	sort->has_versions |= is_version;
 	memcpy(cut->tts_values, row->tts_values, sort->columns->natts * sizeof(Datum));
 	memcpy(cut->tts_isnull, row->tts_isnull, sort->columns->natts * sizeof(bool));
@@ -162,6 +161,7 @@ read_batch(FoldSort *sort, const RowType *type, SortedRows *rows)
 	rows->next = 0;
 }
 
+/* The two differ in kind, so the later sort columns never decide. */
 static bool
 comes_before(const RowType *type, const Row *version, const Row *other)
 {

@@ -127,25 +127,20 @@ timeline_list(Timeline *timeline, const FoldPlan *plan, RowCallback callback, vo
 	fold_sorted(timeline->sort, plan, callback, state);
 }
 
-static Datum
-fixed_value(const Timeline *timeline, const TupleTableSlot *row, FixedColumn column)
-{
-	return row->tts_values[fixed_column(&timeline->layout, column)];
-}
-
 static void
 read_summary(TupleTableSlot *row, void *state)
 {
 	Timeline *timeline = state;
-	EditKind kind = DatumGetInt32(fixed_value(timeline, row, AT_FLAGS));
+	EditKind kind = DatumGetInt32(fixed_value_of(&timeline->layout, row, AT_FLAGS));
 
-	add_summary(&timeline->edits->summaries[kind],
-				&(EditSummary){DatumGetInt64(fixed_value(timeline, row, AT_SEQUENCE)),
-							   DatumGetTimestampTz(fixed_value(timeline, row, AT_TIME)),
-							   DatumGetTimestampTz(fixed_value(timeline, row, AT_UNTIL)),
-							   DatumGetTimestampTz(fixed_value(timeline, row, AT_WAS_UNTIL)),
-							   DatumGetUInt64(fixed_value(timeline, row, AT_HASH)),
-							   DatumGetInt64(fixed_value(timeline, row, AT_EXACT))});
+	add_summary(
+		&timeline->edits->summaries[kind],
+		&(EditSummary){DatumGetInt64(fixed_value_of(&timeline->layout, row, AT_SEQUENCE)),
+					   DatumGetTimestampTz(fixed_value_of(&timeline->layout, row, AT_TIME)),
+					   DatumGetTimestampTz(fixed_value_of(&timeline->layout, row, AT_UNTIL)),
+					   DatumGetTimestampTz(fixed_value_of(&timeline->layout, row, AT_WAS_UNTIL)),
+					   DatumGetUInt64(fixed_value_of(&timeline->layout, row, AT_HASH)),
+					   DatumGetInt64(fixed_value_of(&timeline->layout, row, AT_EXACT))});
 }
 
 static void
@@ -164,7 +159,7 @@ static void
 stage_edit(TupleTableSlot *row, void *state)
 {
 	Timeline *timeline = state;
-	EditKind kind = DatumGetInt32(fixed_value(timeline, row, AT_KIND));
+	EditKind kind = DatumGetInt32(fixed_value_of(&timeline->layout, row, AT_KIND));
 	Edits *edits = timeline->edits;
 	bool is_first;
 
@@ -189,6 +184,12 @@ sql_edits_of_kind(const Stage *edits, EditKind kind)
 					  SLOT(kind, sql_integer(kind)));
 }
 
+static bool
+is_about_one_key(EditKind kind)
+{
+	return kind != EDIT_REFUSAL && kind != EDIT_TALLY && kind != EDIT_SUMMARY;
+}
+
 static void
 fold_on_segments(Timeline *timeline, const FoldPlan *plan)
 {
@@ -198,15 +199,15 @@ fold_on_segments(Timeline *timeline, const FoldPlan *plan)
 								sql_format("zipper_internal.fold_segment({plan}, ARRAY[{tables}])",
 										   SLOT(plan, sql_constant(plan_text, BYTEAOID)),
 										   SLOT(tables, sql_list(timeline->tables))));
-	Stage *strewn = stage_as_strewn(all);
+	Stage *anywhere = stage_without_distribution(all);
 
-	query_each_row(sql_edits_of_kind(strewn, EDIT_SUMMARY), NULL, read_summary, timeline);
+	query_each_row(sql_edits_of_kind(anywhere, EDIT_SUMMARY), NULL, read_summary, timeline);
 	for (EditKind kind = 0; kind < EDIT_KINDS; kind++)
 	{
 		if (edits->summaries[kind].rows == 0)
 			continue;
 		edits->stages[kind] =
-			stage_inline(sql_edits_of_kind(kind <= EDIT_SUMMARY ? strewn : all, kind));
+			stage_inline(sql_edits_of_kind(is_about_one_key(kind) ? all : anywhere, kind));
 		edits->stages[kind]->rows = edits->summaries[kind].rows;
 	}
 }

@@ -97,13 +97,16 @@ log_batch(const Merge *merge, const Batch *batch, List *records, const Written *
 
 /*
  * New versions are written last, unless nothing can tell: there is no stored version to edit, or
- * they start after all the stored ones, and that is enough for every unique index.
+ * they start after all the stored ones, and that is enough for every unique index.  The guards
+ * count a scope's keys in the table, and so must not find new ones there.
  */
 static bool
 can_insert_first(const Merge *merge, const Gathered *gathered)
 {
 	const History *history = merge->history;
 
+	if (history->scope != NIL)
+		return false;
 	return timeline_lacks_versions(gathered->timeline) ||
 		   (is_after_all_loads(merge, gathered->since) &&
 			ignores_order_of_writes(
@@ -154,6 +157,8 @@ load_batch(const Merge *merge, const Batch *batch, Counts *total)
 		add_counts(total, &((LoadTally *) lfirst(cell))->counts);
 
 	report_phase("writing");
+	if (records == NIL && edits->writers[EDIT_INSERT] != NULL)
+		elog(ERROR, "a load inserted versions, but has nothing to log");
 	if (records != NIL)
 	{
 		Load load = new_load(merge, batch, batch->moment.instant);

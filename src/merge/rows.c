@@ -207,5 +207,5 @@ fixed_value(const Merge *merge, const TupleTableSlot *row, FixedColumn column)
 {
 	Layout layout = merge_layout(merge);
 
-	return row->tts_values[fixed_column(&layout, column)];
+	return fixed_value_of(&layout, row, column);
 }

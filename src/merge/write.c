@@ -4,7 +4,8 @@
  *
  * Each kind of edit is one ordinary statement, so the table's triggers, constraints and privileges
  * all apply.  They come in an order in which no two versions of a key ever overlap, are both open,
- * or share a number: delete, shorten, renumber, extend, insert.
+ * or share a number: delete, shorten, renumber, extend, insert.  A bulk writer may have inserted
+ * already, where merge.c found that the order cannot matter.
  */
 #include "postgres.h"
 
@@ -401,6 +402,7 @@ write_kind(const Writing *writing, int64 number_offset)
 					PLAN_FREELY);
 	else if ((assignments = assignments_of(writing, number_offset)) != NIL)
 		change_versions(writing, sql_update_versions(writing, assignments), "FROM");
+	require_written_as_given(writing->merge, writing->kind, writing->edits);
 }
 
 /*
@@ -444,7 +446,6 @@ write_edits(const Merge *merge, Edits *edits)
 			write_kind(&(Writing){merge, merge->history, kind, edits->stages[kind],
 								  &edits->summaries[kind]},
 					   number_offset);
-		require_written_as_given(merge, kind, edits->stages[kind]);
 		last_written = kind != EDIT_DELETE ? edits->stages[kind] : NULL;
 	}
 

@@ -107,7 +107,7 @@ sift_on_segments(Staging *staging, Input *const *inputs, const SiftRequest *requ
 	candidates.source = view_of_side(reports, &layout, SIDE_SOURCE, inputs[SIDE_SOURCE]->columns);
 	candidates.versions =
 		view_of_side(reports, &layout, SIDE_VERSIONS, inputs[SIDE_VERSIONS]->columns);
-	read_totals(&candidates, stage_as_strewn(reports), &layout);
+	read_totals(&candidates, stage_without_distribution(reports), &layout);
 	return candidates;
 }
 
@@ -202,7 +202,7 @@ sift_series_on_segments(Staging *staging, const Input *input, const SeriesReques
 	{
 		reports =
 			stage_in_place(staging, layout.columns, series_call(input, request, totals.times));
-		totals = read_series_totals(stage_as_strewn(reports), &layout);
+		totals = read_series_totals(stage_without_distribution(reports), &layout);
 	} while (totals.fewest_times < totals.times->count || totals.most_times > totals.times->count);
 
 	rows = view_of_side(reports, &layout, SIDE_SOURCE, series_columns(input));
