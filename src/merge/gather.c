@@ -174,6 +174,17 @@ plan_load_of_moment(Gathering *gathering, int64 rows)
 			   batch->kind != LOAD_CORRECTION);
 }
 
+/* Finding the times takes a second scan.  Most text holds plain dates, as the sifted rows can show.
+ */
+static bool
+may_have_times_of_day(const Merge *merge, const Series *series)
+{
+	return has_times_within_days(merge) &&
+		   (merge->history->scope != NIL ||
+			query_number(sql_count_plain_snapshots(series->rows), merge->staging->environment) <
+				series->time_count);
+}
+
 static void
 gather_series(Gathering *gathering)
 {
@@ -189,7 +200,7 @@ gather_series(Gathering *gathering)
 	timeline_add(gathering->result.timeline, sql_series_statements(merge, series.rows),
 				 PLAN_FREELY);
 
-	if (has_times_within_days(merge))
+	if (may_have_times_of_day(merge, &series))
 		timeline_add_loads(gathering->result.timeline,
 						   sql_times_of_snapshots(merge, gathering->batch), PLAN_FREELY);
 

@@ -92,7 +92,9 @@ sql_has_time_of_day(const Merge *merge, const Batch *batch)
 {
 	if (batch->moment.has_time_of_day)
 		return "true";
-	return has_own_times(merge, batch) ? sql_row_has_time_of_day(merge->mapping->date) : "false";
+	return has_own_times(merge, batch) || (is_series(batch) && has_times_within_days(merge))
+			   ? sql_row_has_time_of_day(merge->mapping->date)
+			   : "false";
 }
 
 char *
@@ -209,6 +211,17 @@ sql_times_of_snapshots(const Merge *merge, const Batch *batch)
 					  SLOT(row, sql_row(merge, &row)), SLOT(source, merge->mapping->source->sql),
 					  SLOT(in_batch, sql_is_in_batch(merge, batch)), SLOT(groups, sql_list(groups)),
 					  SLOT(has_time_of_day, sql_row_has_time_of_day(date)));
+}
+
+/* Counts the snapshots of which sift_series kept a row with a plain date.  They have no time of
+ * day. */
+char *
+sql_count_plain_snapshots(const Stage *sifted)
+{
+	return sql_format(
+		"SELECT pg_catalog.count(*) FROM (SELECT FROM {sifted} s"
+		" WHERE (s.flags & {has_time_of_day}) = 0 AND s.time IS NOT NULL GROUP BY s.time) days",
+		SLOT(sifted, sifted->from), SLOT(has_time_of_day, sql_integer(ENTRY_HAS_TIME_OF_DAY)));
 }
 
 /* Turns the rows that sift_series kept back into statements. */
