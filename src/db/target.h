@@ -17,8 +17,7 @@ typedef struct Target
 /* Is it a heap with no parent or generated column, and no trigger for this statement? */
 extern bool writes_plain_table(const PlannedStmt *plan);
 
-/* Plans such a statement and checks privileges.  NULL if it is none, or rules or checks could tell.
- */
+/* Plans such a write and checks privileges.  NULL for another, or if rules or checks apply. */
 extern PlannedStmt *plan_of_plain_write(const char *sql, QueryEnvironment *stages);
 
 extern Relation open_written_table(const PlannedStmt *plan);

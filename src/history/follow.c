@@ -1,6 +1,6 @@
 /*
  * follow.c
- *  *		Keeps a history's settings, readers and ledger in step with ALTER and DROP.
+ *		Keeps a history's settings, readers and ledger in step with ALTER and DROP.
  *
  * This is a convenience.  Event triggers do not always fire, so every command binds the settings to
  * the table afresh; and they must not stand in the way of a statement, so a failure only warns.

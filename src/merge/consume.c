@@ -1,6 +1,6 @@
 /*
  * consume.c
- *  *		Deletes from a feed the rows that were taken in.
+ *		Deletes from a feed the rows that were taken in.
  *
  * A row is recognized by its "receipt", a hash of all that was read of it.  That works through a
  * view and on Greenplum, and spares a row that someone has changed meanwhile.  The DELETE has the

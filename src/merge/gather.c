@@ -174,8 +174,7 @@ plan_load_of_moment(Gathering *gathering, int64 rows)
 			   batch->kind != LOAD_CORRECTION);
 }
 
-/* Finding the times takes a second scan.  Most text holds plain dates, as the sifted rows can show.
- */
+/* Finding the times takes a second scan, needless if the sifted rows show plain dates. */
 static bool
 may_have_times_of_day(const Merge *merge, const Series *series)
 {

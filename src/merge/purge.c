@@ -1,6 +1,6 @@
 /*
  * purge.c
- *  *		Erases every version of the keys that a load deletes, where on_delete says so.
+ *		Erases every version of the keys that a load deletes, where on_delete says so.
  *
  * The fold emits edits as it goes, so it may have made some for a key before it met the delete.
  * Those are dropped here.

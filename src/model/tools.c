@@ -1,6 +1,6 @@
 /*
  * tools.c
- *  *		The tables that dbt, Fivetran, dlt and SQLMesh write.
+ *		The tables that dbt, Fivetran, dlt and SQLMesh write.
  *
  * A tool is recognized by the names of its columns. dbt and dlt let users rename some of them, so
  * each of their columns is recognized on its own.
