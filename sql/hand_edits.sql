@@ -114,7 +114,7 @@ DELETE FROM history WHERE id = 3;
 CALL copy_history();
 SELECT counts FROM load(3, '1:c 2:x');
 CALL put_back();
-SELECT next_call();  -- 1 2
+SELECT next_call();  -- a notice, and 1 2 3
 
 -- Nor does a rollback in between.  A copy that is ahead of the log is adopted.
 CALL four_days();
@@ -293,12 +293,12 @@ SELECT next_call();  -- 1 1 2 3
 ALTER TABLE history ALTER v TYPE varchar(9);
 SELECT next_call();  -- 1 1 2 3
 CALL put_back();
-SELECT next_call();  -- 1
+SELECT next_call();  -- a notice, and 1 1 2 3
 CALL zipper_backfill('history', 'days', 'dt');
 SELECT chains();  -- 1:a[1,∞) 2:x[1,∞)
 CALL rerun_in_place();
 UPDATE history h SET v = s.v FROM saved s WHERE h.id = s.id AND h.v <> s.v;
-SELECT next_call();  -- 1
+SELECT next_call();  -- a notice, and 1 1 2 3
 
 -- Events stay in the ledger, since the copy may be of the present, but count when they come again.
 CALL new_history();

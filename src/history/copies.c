@@ -23,19 +23,28 @@ typedef struct Match
 	Effects later;
 } Match;
 
+/*
+ * A walk back through the log, in search of the moment that the rows are a copy of.  Suppose that
+ * these loads left the periods P, Q and R, and that the rows have the periods Q:
+ *
+ *		1 May	2 May	2 May again		3 May		4 May
+ *		P		Q		Q, new values	Q			R
+ *				^ trusted				^ newest
+ *
+ * The rows surely lack the load of 4 May.  They have the values of the first load of 2 May, but
+ * nothing tells whether they have those of its rerun.
+ */
 typedef struct Search
 {
 	const History *history;
 	uint64 digest;
-	bool doubts_values;
-	Effects passed;
-	Match newest;
+	bool doubts_values; /* if not, the walk ends at the newest match */
 
-	/* The oldest in a row of matches after which values changed, and the loads up to the newest */
-	Match oldest;
-	Effects between;
-	Effects since_newest;
-	bool passed_change; /* since the last match */
+	Match newest;
+	int64 trusted; /* the last entry whose values the rows surely have; 0 if that is the newest */
+
+	bool passed_change;	 /* of values, since the last match */
+	bool passed_removal; /* of rows, at the last match */
 } Search;
 
 void
@@ -55,26 +64,35 @@ add_effects(Effects *effects, const Entry *entry)
 }
 
 /*
- * What such loads said of the other keys is still true, and late statements depend on it.  After a
- * refill they go as any others do, unless they hold events.
+ * What the loads said of the other keys is still true, and late statements depend on it.  But a
+ * refill points to an old copy, and then they are kept only for the sake of their events.
  */
 bool
-keep_adding_loads(const History *history, const Effects *effects, const char *is_theirs)
+only_added_keys_are_missing(const History *history, const Effects *effects)
 {
-	if (effects->does_more_than_add || (!effects->has_events && was_refilled(history)))
-		return false;
+	return !effects->does_more_than_add && (effects->has_events || !was_refilled(history));
+}
+
+void
+expect_added_keys_again(const History *history, const char *is_theirs)
+{
 	if (history->log->writable)
 		ereport(NOTICE, (errmsg("history \"%s\" lacks the keys that its last loads added",
 								history->table->name),
 						 errhint("If they are wanted, load them again.")));
-	/* A repeated event puts back a missing version, but not a purged one, and overwrites nothing.
+
+	/*
+	 * An event that comes again puts back its missing version, unless the history purges.  It sets
+	 * no overwrite_columns, though.  In those two cases it must count as new.
 	 */
 	if (purges_deleted_keys(history) || history->overwritten != NIL)
 		forget_values_of_events(history, is_theirs);
-	return true;
 }
 
-/* Nothing counts a change to overwrite_columns, but only a snapshot is sure to make it again. */
+/*
+ * A load's counts leave out changes to overwrite_columns, so any load may have made some.  Only for
+ * events does that matter: the next snapshot sets those columns anyway, but a repeated event won't.
+ */
 static bool
 may_change_values(const History *history, const Entry *entry)
 {
@@ -84,43 +102,59 @@ may_change_values(const History *history, const Entry *entry)
 }
 
 static bool
+removes_rows(const Entry *entry)
+{
+	return entry->event == LOGGED_PRUNE || entry->event == LOGGED_ERASURE ||
+		   entry->event == LOGGED_EDIT;
+}
+
+/* Goes on from the newest match, for as long as the loads left the periods as they were. */
+static bool
+seek_trusted_values(Search *search, const Entry *entry)
+{
+	if (entry->totals != NULL)
+	{
+		const Evidence *evidence = &entry->totals->evidence;
+
+		/* The copy may be older than a removal, and have had the same rows taken out. */
+		if (search->passed_removal)
+			search->digest = evidence->digest;
+		if (!evidence->has_digest || evidence->digest != search->digest)
+			return false;
+		if (search->passed_change)
+			search->trusted = entry->sequence;
+		search->passed_change = false;
+		search->passed_removal = removes_rows(entry);
+	}
+	search->passed_change |= may_change_values(search->history, entry);
+	return true;
+}
+
+static bool
 seek_digest(const Entry *entry, void *state)
 {
 	Search *search = state;
-	const Evidence *evidence = entry->totals != NULL ? &entry->totals->evidence : NULL;
+	Match *newest = &search->newest;
 
-	if (evidence != NULL && evidence->has_digest && evidence->digest == search->digest)
+	if (newest->sequence == 0 && entry->totals != NULL && entry->totals->evidence.has_digest &&
+		entry->totals->evidence.digest == search->digest)
 	{
-		Match match = {entry->sequence, *entry->totals, search->passed};
-
-		if (search->newest.sequence == 0)
-			search->newest = match;
-		else if (search->passed_change)
-		{
-			search->oldest = match;
-			search->between = search->since_newest;
-		}
-		search->passed_change = false;
-		if (!search->doubts_values)
-			return false;
+		newest->sequence = entry->sequence;
+		newest->totals = *entry->totals;
 	}
-	else if (evidence != NULL && search->newest.sequence != 0)
-		return false;
+	if (newest->sequence != 0)
+		return search->doubts_values && seek_trusted_values(search, entry);
+	add_effects(&newest->later, entry);
 
-	add_effects(&search->passed, entry);
-	search->passed_change |= may_change_values(search->history, entry);
-	if (search->newest.sequence != 0)
-		add_effects(&search->since_newest, entry);
-
-	/* Stop at a removal: an older copy holds rows whose log and ledger cannot be restored. */
+	/* An older copy holds rows whose log and ledger cannot be restored. */
 	return entry->event != LOGGED_ROLLBACK && entry->event != LOGGED_PRUNE &&
 		   entry->event != LOGGED_ERASURE && entry->event != LOGGED_ADOPTION;
 }
 
 static char *
-sql_entry_follows(const Match *match)
+sql_entry_follows(int64 sequence)
 {
-	return sql_format("l.sequence > {sequence}", SLOT(sequence, sql_integer(match->sequence)));
+	return sql_format("l.sequence > {sequence}", SLOT(sequence, sql_integer(sequence)));
 }
 
 static void
@@ -128,20 +162,18 @@ forget_loads_after(const History *history, const Match *match)
 {
 	int64 loads = match->later.loads;
 
-	if (loads == 0)
-		return;
 	if (history->log->writable)
 		ereport(NOTICE,
 				(errmsg_plural(
 					"history \"%s\" was put back to an earlier state, so %lld load is forgotten",
 					"history \"%s\" was put back to an earlier state, so %lld loads are forgotten",
 					loads, history->table->name, (long long) loads)));
-	delete_from_ledger(history, sql_entry_follows(match));
+	delete_from_ledger(history, sql_entry_follows(match->sequence));
 	log_restore(history->log, match->sequence, &match->totals);
 }
 
-static void
-doubt_loads_after(const History *history, const Match *match)
+void
+doubt_loads_after(const History *history, int64 sequence)
 {
 	if (history->log->writable)
 		ereport(
@@ -149,7 +181,9 @@ doubt_loads_after(const History *history, const Match *match)
 			(errmsg("history \"%s\" was rewritten, and may lack values that its last loads changed",
 					history->table->name),
 			 errhint("If the rows came from an older copy, repeat those loads.")));
-	forget_values_of_events(history, sql_entry_follows(match));
+	forget_values_of_events(history, sql_entry_follows(sequence));
+	doubt_loads_of_scopes(history, sql_entry_follows(sequence));
+	log_doubt(history->log, sequence);
 }
 
 bool
@@ -157,8 +191,6 @@ go_back_to_copy(const History *history, const Tally *tally)
 {
 	Search search = {history, tally->digest};
 	const Match *newest = &search.newest;
-	const Match *oldest = &search.oldest;
-	bool keeps_later;
 
 	search.doubts_values = tally->digest == history->log->evidence.digest ? was_overwritten(history)
 																		  : was_refilled(history);
@@ -167,16 +199,14 @@ go_back_to_copy(const History *history, const Tally *tally)
 		return false;
 	require_ledger_through(history, newest->totals.evidence.ledger_sequence);
 
-	keeps_later = newest->later.loads > 0 &&
-				  keep_adding_loads(history, &newest->later, sql_entry_follows(newest));
-	if (oldest->sequence != 0 && !keeps_later && !search.between.has_events)
+	if (newest->later.loads > 0)
 	{
-		forget_loads_after(history, oldest);
-		return true;
+		if (only_added_keys_are_missing(history, &newest->later))
+			expect_added_keys_again(history, sql_entry_follows(newest->sequence));
+		else
+			forget_loads_after(history, newest);
 	}
-	if (!keeps_later)
-		forget_loads_after(history, newest);
-	if (oldest->sequence != 0)
-		doubt_loads_after(history, oldest);
+	if (search.trusted != 0)
+		doubt_loads_after(history, search.trusted);
 	return true;
 }

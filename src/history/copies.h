@@ -18,11 +18,16 @@ typedef struct Effects
 extern void add_effects(Effects *effects, const Entry *entry);
 
 /*
- * For loads whose changes are missing.  If they can stay in force, prepares for their keys to be
- * loaded again and returns true.  The condition picks the loads' rows "l" in the ledger.
+ * Can loads whose changes are missing stay in force?  They can if all they did was add keys, which
+ * a user may have deleted since.
  */
-extern bool keep_adding_loads(const History *history, const Effects *effects,
-							  const char *is_theirs);
+extern bool only_added_keys_are_missing(const History *history, const Effects *effects);
+
+/* Lets a replay bring those keys back.  The condition picks the loads' rows "l" in the ledger. */
+extern void expect_added_keys_again(const History *history, const char *is_theirs);
+
+/* Keeps the loads after this entry of the log, but has a replay apply them again. */
+extern void doubt_loads_after(const History *history, int64 sequence);
 
 /* Returns whether the periods are those of some entry, and if so brings the log in line. */
 extern bool go_back_to_copy(const History *history, const Tally *tally);

@@ -174,20 +174,6 @@ evidence_holds(const History *history)
 		   is_same_sample(*remembered, find_ledger_row(history, sql_lies_at(remembered)));
 }
 
-/* A vacuum keeps a row's xmin.  Each of Greenplum's segments counts transactions for itself. */
-bool
-was_refilled(const History *history)
-{
-	const Sample *written = &history->log->evidence.samples[SAMPLE_LAST_WRITTEN];
-	Sample first;
-
-	if (written->xmin == InvalidTransactionId || greenplum_is_replicated(history->table->relid))
-		return false;
-	first = find_version(history, sql_is_beside(written), BEGINNING_OF_TIME);
-	return first.relid != InvalidOid &&
-		   TransactionIdFollows((TransactionId) first.xmin, (TransactionId) written->xmin);
-}
-
 /* Is any row left of the sample's transaction, or did ALTER TABLE write them all anew? */
 static bool
 has_rows_from(const History *history, const Sample *written)
@@ -205,6 +191,21 @@ has_rows_from(const History *history, const Sample *written)
 				   SLOT(is_beside, sql_is_beside(written)),
 				   SLOT(xmin, sql_constant(sql_integer(written->xmin), XIDOID)),
 				   SLOT(alterations, alterations)));
+}
+
+/* A vacuum keeps a row's xmin.  Each of Greenplum's segments counts transactions for itself. */
+bool
+was_refilled(const History *history)
+{
+	const Sample *written = &history->log->evidence.samples[SAMPLE_LAST_WRITTEN];
+	Sample first;
+
+	if (written->xmin == InvalidTransactionId || greenplum_is_replicated(history->table->relid))
+		return false;
+	first = find_version(history, sql_is_beside(written), BEGINNING_OF_TIME);
+	return first.relid != InvalidOid &&
+		   TransactionIdFollows((TransactionId) first.xmin, (TransactionId) written->xmin) &&
+		   !has_rows_from(history, written);
 }
 
 /*

@@ -10,6 +10,12 @@
 #include "model/ledger.h"
 #include "model/scope.h"
 
+/*
+ * Takes the place of the hash of an event's values.  No event is likely to have this one, so the
+ * fold does not take the event for a repeat when it comes again, and applies it.
+ */
+#define UNKNOWN_VALUES_HASH (-1)
+
 /* Identifies a batch in the ledger, where all times of one call have the same sequence */
 typedef struct CallTime
 {
@@ -107,34 +113,55 @@ sql_is_event(const char *alias, bool deletes)
 					  SLOT(flags, sql_integer(deletes ? ENTRY_DELETES : 0)));
 }
 
-/* The statement has the slots "ledger" and "condition". */
 static void
-write_ledger(const History *history, const char *statement, const char *condition)
+write_ledger(const History *history, const char *statement)
+{
+	if (!history->log->writable)
+		return;
+	begin_ledger_access(history);
+	query_write(statement, NULL, PLAN_FREELY);
+	end_ledger_access();
+}
+
+/* Sets a column of the rows "l" that meet the condition. */
+static void
+update_ledger(const History *history, const char *assignment, const char *condition)
 {
 	Table *ledger = find_ledger(history);
 
-	if (ledger == NULL || !history->log->writable)
-		return;
-	begin_ledger_access(history);
-	query_write(sql_format(statement, SLOT(ledger, ledger->sql), SLOT(condition, condition)), NULL,
-				PLAN_FREELY);
-	end_ledger_access();
+	if (ledger != NULL)
+		write_ledger(history, sql_format("UPDATE {ledger} l SET {assignment} WHERE {condition}",
+										 SLOT(ledger, ledger->sql), SLOT(assignment, assignment),
+										 SLOT(condition, condition)));
 }
 
 void
 delete_from_ledger(const History *history, const char *condition)
 {
-	write_ledger(history, "DELETE FROM {ledger} l WHERE {condition}", condition);
+	Table *ledger = find_ledger(history);
+
+	if (ledger != NULL)
+		write_ledger(history, sql_format("DELETE FROM {ledger} l WHERE {condition}",
+										 SLOT(ledger, ledger->sql), SLOT(condition, condition)));
 }
 
-/* The fold takes such a hash for one of other columns, and so applies its event again. */
 void
 forget_values_of_events(const History *history, const char *condition)
 {
-	write_ledger(history, "UPDATE {ledger} l SET hash := -1 WHERE {condition}",
-				 sql_format("{condition} AND ({puts} OR {deletes})", SLOT(condition, condition),
-							SLOT(puts, sql_is_event("l", false)),
-							SLOT(deletes, sql_is_event("l", true))));
+	update_ledger(
+		history, sql_format("hash := {unknown}", SLOT(unknown, sql_integer(UNKNOWN_VALUES_HASH))),
+		sql_format("{condition} AND ({puts} OR {deletes})", SLOT(condition, condition),
+				   SLOT(puts, sql_is_event("l", false)), SLOT(deletes, sql_is_event("l", true))));
+}
+
+void
+doubt_loads_of_scopes(const History *history, const char *condition)
+{
+	update_ledger(
+		history,
+		sql_format("flags := (l.flags | {doubted})", SLOT(doubted, sql_integer(LOAD_IS_DOUBTED))),
+		sql_format("{condition} AND l.kind = {load}", SLOT(condition, condition),
+				   SLOT(load, sql_integer(ENTRY_LOAD))));
 }
 
 static void

@@ -39,6 +39,7 @@ extern char *sql_entry_key(const History *history, const Table *ledger);
 /* These do nothing if there is no ledger, or the call only reads. */
 extern void delete_from_ledger(const History *history, const char *condition);
 extern void forget_values_of_events(const History *history, const char *condition);
+extern void doubt_loads_of_scopes(const History *history, const char *condition);
 
 /* The set of the log's batches that have a row "l" which meets the condition */
 extern HTAB *batches_of_entries(const History *history, const Table *ledger, const char *condition);

@@ -26,6 +26,27 @@ typedef struct Expectation
 	int64 keys;
 } Expectation;
 
+/* What the log tells of the open keys that were removed whole, with regard to an expectation's time
+ */
+typedef struct Removals
+{
+	const Expectation *expectation;
+	int64 old_keys; /* that no load of a later time can have added */
+	int64 maybe_new_keys;
+	int64 later_versions; /* that those loads wrote, for any key */
+} Removals;
+
+/* Counts the versions "h" that meet the condition, but no tombstones. */
+static int64
+count_versions(const History *history, const char *condition)
+{
+	return query_number(sql_format("SELECT pg_catalog.count(*) FROM {history} h"
+								   " WHERE {condition} AND NOT {is_tombstone}",
+								   SLOT(history, history->table->sql), SLOT(condition, condition),
+								   SLOT(is_tombstone, sql_is_tombstone(history, "h"))),
+						NULL);
+}
+
 /* Counts the keys that have such a row "l" in the ledger, and no version at the time. */
 static int64
 count_absent_keys(const History *history, const Table *ledger, TimestampTz time, List *conditions)
@@ -86,7 +107,9 @@ find_last_count(const Entry *entry, void *state)
 	return true;
 }
 
-/* Finds the loads that came late, and that an earlier call's snapshot of their scope ends by then.
+/*
+ * Finds the late loads of a scope that have no bearing on this time.  If 5 May was loaded first and
+ * 3 May afterwards, then what 3 May added or deleted holds only until the snapshot of 5 May.
  */
 static HTAB *
 find_outdone_loads(const History *history, const Table *ledger, TimestampTz time)
@@ -121,7 +144,6 @@ adds_to_count(const Expectation *expectation, const Entry *entry)
 	return load.time >= counted_by->time;
 }
 
-/* An entry that is no load tells of keys that went whole, and so from every time. */
 static bool
 update_count(const Entry *entry, void *state)
 {
@@ -129,9 +151,54 @@ update_count(const Entry *entry, void *state)
 
 	if (is_only_counted(entry) && adds_to_count(expectation, entry))
 		expectation->keys += entry->counts.inserted - entry->counts.deleted;
-	else if (!is_load_entry(entry) && entry->sequence > expectation->counted_by.sequence)
-		expectation->keys -= entry->counts.deleted;
 	return true;
+}
+
+/* The walk goes backwards, so a load can only have added the keys of the removals met so far. */
+static bool
+trace_removed_keys(const Entry *entry, void *state)
+{
+	Removals *removals = state;
+	const Expectation *expectation = removals->expectation;
+
+	if (!is_load_entry(entry) && !entry->is_void &&
+		entry->sequence > expectation->counted_by.sequence)
+		removals->old_keys += entry->counts.deleted;
+	else if (is_load_entry(entry) && entry_load(entry, expectation->zone).time > expectation->time)
+	{
+		int64 added = Min(removals->old_keys, entry->counts.inserted);
+
+		removals->old_keys -= added;
+		/* An undone load has left no versions by which to tell that its keys stayed. */
+		if (entry->is_void)
+			return true;
+		removals->maybe_new_keys += added;
+		removals->later_versions += entry->counts.inserted + entry->counts.updated;
+	}
+	return true;
+}
+
+/*
+ * Of the open keys that were erased or deleted whole, counts those that surely had a version for
+ * the time.  The others may have been added after it, and must not make up for a lost version.
+ */
+static int64
+count_removed_keys(const History *history, const Expectation *expectation, int64 missing_keys)
+{
+	Removals removals = {expectation, .old_keys = missing_keys};
+	int64 lost_versions;
+
+	log_walk_all(history->log, trace_removed_keys, &removals);
+	if (removals.maybe_new_keys == 0)
+		return removals.old_keys;
+
+	/* Each key that was new took along a version that started after the time. */
+	lost_versions =
+		removals.later_versions -
+		count_versions(history, sql_format("NOT {has_started}",
+										   SLOT(has_started, sql_starts_by(&history->period, "h",
+																		   expectation->time))));
+	return removals.old_keys + Max(removals.maybe_new_keys - Max(lost_versions, 0), 0);
 }
 
 /* The keys that an event, a correction or a plan may have taken out of the count */
@@ -150,10 +217,11 @@ count_ended_keys(const History *history, const Table *ledger, const Expectation 
 }
 
 static char *
-compare_with_log(const History *history, const Table *ledger, TimestampTz last, int64 excused_keys)
+compare_with_log(const History *history, const Table *ledger, TimestampTz last, int64 missing_keys)
 {
 	Expectation expectation = {history->zone, last, history->log->pruned_before, no_load};
 	int64 keys;
+	int64 ended_keys = 0;
 
 	log_walk_back(history->log, find_time_to_count, &expectation);
 	if (expectation.time == BEGINNING_OF_TIME)
@@ -162,17 +230,12 @@ compare_with_log(const History *history, const Table *ledger, TimestampTz last, 
 		expectation.outdone = find_outdone_loads(history, ledger, expectation.time);
 	log_walk_back(history->log, find_last_count, &expectation);
 	log_walk_back(history->log, update_count, &expectation);
+	expectation.keys -= count_removed_keys(history, &expectation, missing_keys);
 
-	keys = query_number(
-		sql_format("SELECT pg_catalog.count(*) FROM {history} h"
-				   " WHERE {is_valid} AND NOT {is_tombstone}",
-				   SLOT(history, history->table->sql),
-				   SLOT(is_valid, sql_valid_at(&history->period, "h", expectation.time)),
-				   SLOT(is_tombstone, sql_is_tombstone(history, "h"))),
-		NULL);
-	if (keys + excused_keys < expectation.keys && ledger != NULL)
-		excused_keys += count_ended_keys(history, ledger, &expectation);
-	if (keys + excused_keys >= expectation.keys)
+	keys = count_versions(history, sql_valid_at(&history->period, "h", expectation.time));
+	if (keys < expectation.keys && ledger != NULL)
+		ended_keys = count_ended_keys(history, ledger, &expectation);
+	if (keys + ended_keys >= expectation.keys)
 		return NULL;
 	return psprintf(
 		"Keys that the loads left: %lld.  Keys that have a version for that time: %lld.",

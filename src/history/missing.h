@@ -8,8 +8,9 @@
 #include "model/history.h"
 
 /*
- * An error's detail, or NULL if no version for the last instant is known to be missing.  Keys that
- * were deleted whole while open, of which there are missing_keys, do not count.
+ * An error's detail, or NULL if no version for the last instant is known to be missing.  The caller
+ * found that missing_keys open keys were deleted whole.  Those that surely had such a version are
+ * excused.
  */
 extern char *describe_missing_versions(const History *history, TimestampTz last, Jsonb *scope,
 									   int64 missing_keys);

@@ -249,7 +249,7 @@ erase_keys(const History *history, Jsonb *keys)
 						   sql_is_listed("l", ledger_key_columns(history, ledger), listed));
 
 	subtract_from_totals(history, &erased);
-	log_erasure(log, Min(count, erased.versions));
+	log_erasure(log, erased.open_keys);
 
 	ereport(NOTICE,
 			(errmsg("a source that still holds an erased key will bring it back into \"%s\"",

@@ -114,16 +114,14 @@ were_undone(const Trail *trail, const Tally *tally)
 	const History *history = trail->history;
 	int64 written_keys = trail->written_keys;
 
-	if (was_refilled(history))
-		return true;
 	if (trail->changes_by_events)
 		written_keys = Min(written_keys, keys_with_events_after(history, tally->latest_bound));
 	return (trail->only_inserts && written_keys > 0) ||
 		   history->log->open_keys - tally->open_keys < written_keys;
 }
 
-static bool
-must_forget_latest_loads(const History *history, const Tally *tally)
+static Trail
+find_trail(const History *history, const Tally *tally)
 {
 	Trail trail = {.history = history,
 				   .latest_bound = tally->latest_bound,
@@ -131,13 +129,9 @@ must_forget_latest_loads(const History *history, const Tally *tally)
 				   .only_inserts = true};
 
 	/* A purge erases the traces of earlier loads. */
-	if (purges_deleted_keys(history))
-		return false;
-	log_walk_back(history->log, follow_trail, &trail);
-	return trail.is_missing && were_undone(&trail, tally) &&
-		   !keep_adding_loads(
-			   history, &trail.effects,
-			   sql_format("l.time > {bound}", SLOT(bound, sql_instant(tally->latest_bound))));
+	if (!purges_deleted_keys(history))
+		log_walk_back(history->log, follow_trail, &trail);
+	return trail;
 }
 
 static int
@@ -284,6 +278,27 @@ forget_missing_loads(const History *history, TimestampTz latest_bound)
 							0);
 }
 
+/* For the latest loads, whose changes are gone.  Returns whether any earlier load still holds. */
+static bool
+settle_undone_loads(const Trail *trail, const Tally *tally)
+{
+	const History *history = trail->history;
+	TimestampTz bound = tally->latest_bound;
+
+	if (only_added_keys_are_missing(history, &trail->effects))
+	{
+		expect_added_keys_again(history,
+								sql_format("l.time > {bound}", SLOT(bound, sql_instant(bound))));
+		return true;
+	}
+	if (bound < cut_time(&history->period.clock, history->log->adopted_through) ||
+		bound == BEGINNING_OF_TIME)
+		return false;
+	take_totals_of(history, tally);
+	forget_missing_loads(history, bound);
+	return true;
+}
+
 /*
  * For rows that match no entry of the log.  Returns whether the loads still describe them, after
  * forgetting any of the latest whose changes are missing.
@@ -291,19 +306,21 @@ forget_missing_loads(const History *history, TimestampTz latest_bound)
 static bool
 weigh_edits(const History *history, const Tally *tally)
 {
-	Log *log = history->log;
+	bool is_refilled = was_refilled(history); /* before any new samples are taken */
+	Trail trail;
 
 	if (has_foreign_rows(history))
 		return false;
-	/* Whoever deleted a key by hand may have deleted its events too. */
-	require_ledger_through(history, Min(log->evidence.ledger_sequence, 1));
-	if (!must_forget_latest_loads(history, tally))
-		return true;
-	if (tally->latest_bound < cut_time(&history->period.clock, log->adopted_through) ||
-		tally->latest_bound == BEGINNING_OF_TIME)
+	/* Whoever deleted a key by hand may have deleted its events too, so any ledger row will do. */
+	if (history->log->evidence.ledger_sequence > 0)
+		require_ledger_through(history, FIRST_SEQUENCE);
+
+	trail = find_trail(history, tally);
+	if (trail.is_missing && were_undone(&trail, tally) && !settle_undone_loads(&trail, tally))
 		return false;
-	take_totals_of(history, tally);
-	forget_missing_loads(history, tally->latest_bound);
+	/* The rows may be a copy of any age, with keys taken out of it or out of the table since. */
+	if (is_refilled)
+		doubt_loads_after(history, FIRST_SEQUENCE - 1);
 	return true;
 }
 

@@ -38,6 +38,7 @@ typedef struct Walk
 	Voiding voiding;
 	EntryCallback callback;
 	void *state;
+	bool shows_void;
 } Walk;
 
 typedef struct Reading
@@ -175,8 +176,11 @@ visit_row(TupleTableSlot *row, void *state)
 	Walk *walk = state;
 	Entry entry = read_entry(row);
 
-	if (!is_in_force(&walk->voiding, &entry))
-		return !walk->voiding.voids_all;
+	entry.is_void = !is_in_force(&walk->voiding, &entry);
+	if (walk->voiding.voids_all)
+		return false;
+	if (entry.is_void && !walk->shows_void)
+		return true;
 	entry.totals = read_totals(row);
 	return walk->callback(&entry, walk->state);
 }
@@ -185,6 +189,14 @@ void
 log_walk_back(const Log *log, EntryCallback callback, void *state)
 {
 	Walk walk = {begin_voiding(), callback, state};
+
+	scan_log_table(log->history, LOG_WHOLE, visit_row, &walk);
+}
+
+void
+log_walk_all(const Log *log, EntryCallback callback, void *state)
+{
+	Walk walk = {begin_voiding(), callback, state, .shows_void = true};
 
 	scan_log_table(log->history, LOG_WHOLE, visit_row, &walk);
 }
@@ -243,6 +255,7 @@ collect_loads(Log *log)
 	pg_tz *zone = log_clock(log).zone;
 	Voiding voiding = begin_voiding();
 	Load *first = (Load *) palloc(log->entry_count * sizeof(Load)) + log->entry_count;
+	int64 doubted_after = PG_INT64_MAX;
 
 	log->load_count = 0;
 	log->pruned_before = BEGINNING_OF_TIME;
@@ -254,9 +267,13 @@ collect_loads(Log *log)
 			continue;
 		if (entry->event == LOGGED_PRUNE)
 			log->pruned_before = Max(log->pruned_before, entry_load(entry, zone).time);
+		if (entry->event == LOGGED_DOUBT)
+			doubted_after = Min(doubted_after, entry->back_to);
 		if (entry->event == LOGGED_LOAD || entry->event == LOGGED_ADOPTION)
 		{
 			*--first = entry_load(entry, zone);
+			if (entry->sequence > doubted_after)
+				first->flags |= LOAD_IS_DOUBTED;
 			log->load_count++;
 		}
 	}

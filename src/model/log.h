@@ -82,6 +82,9 @@ extern bool has_any_load(const Log *log);
 /* Visits the stored entries that are in force, newest first, batches included. */
 extern void log_walk_back(const Log *log, EntryCallback callback, void *state);
 
+/* The same, but with those that a rollback or a restore has voided */
+extern void log_walk_all(const Log *log, EntryCallback callback, void *state);
+
 extern void log_lock(Log *log);
 extern void log_settings(Log *log, const Settings *settings);
 extern void log_source(Log *log, Oid relid);
@@ -96,7 +99,7 @@ extern void log_forget_loads(Log *log);
 extern void log_loads(Log *log, const LoadRecord *records, int count);
 extern void log_baseline(Log *log);
 extern void log_edit(Log *log, int64 missing_keys);
-extern void log_erasure(Log *log, int64 keys);
+extern void log_erasure(Log *log, int64 open_keys);
 extern void log_prune(Log *log, TimestampTz before);
 extern void log_rollback(Log *log, TimestampTz keep_through, int64 missing_keys);
 extern void log_scope_rollback(Log *log, Numbers voids, int64 missing_keys);
@@ -106,6 +109,9 @@ extern void log_remainder(Log *log, const Load *latest);
 
 /* Voids the loads after this entry, and goes back to the totals that it stored. */
 extern void log_restore(Log *log, int64 sequence, const Totals *totals);
+
+/* Gives LOAD_IS_DOUBTED to those of the Log's loads that were made after this entry. */
+extern void log_doubt(Log *log, int64 sequence);
 
 /* For zipper_tables.last_error; NULL clears it.  Needs no lock, and quietly skips if no right. */
 extern void log_failure(Oid history, const char *sqlstate);

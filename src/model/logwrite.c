@@ -234,9 +234,9 @@ log_edit(Log *log, int64 missing_keys)
 }
 
 void
-log_erasure(Log *log, int64 keys)
+log_erasure(Log *log, int64 open_keys)
 {
-	append_with_totals(log, (Entry){.event = LOGGED_ERASURE, .counts.deleted = keys});
+	append_with_totals(log, (Entry){.event = LOGGED_ERASURE, .counts.deleted = open_keys});
 }
 
 void
@@ -266,6 +266,12 @@ log_restore(Log *log, int64 sequence, const Totals *totals)
 {
 	log_take_totals(log, totals);
 	append_with_totals(log, (Entry){.event = LOGGED_RESTORE, .back_to = sequence});
+}
+
+void
+log_doubt(Log *log, int64 sequence)
+{
+	append_entry(log, (Entry){.event = LOGGED_DOUBT, .back_to = sequence});
 }
 
 void
