@@ -62,6 +62,7 @@ typedef enum Refusal
 	REFUSE_ADOPTED_VERSION,
 	REFUSE_LOST_VALUES,
 	REFUSE_GAINED_ROWS,
+	REFUSE_INCOMPARABLE,
 
 	/* Of a row or a load; until: the time of what stands in its way */
 	REFUSE_PAST,
@@ -90,6 +91,7 @@ typedef enum Outcome
 	OUTCOME_REREAD,		/* rows at the very time of that delta */
 	OUTCOME_DISCARDED,	/* keys that only an outdone snapshot of the same grain has */
 	OUTCOME_DIFFERING,	/* keys that differ on an old date, which a backfill leaves alone */
+	OUTCOME_UNCOMPARED, /* events that had to be taken for repeats */
 	OUTCOME_REMEMBERED, /* events not seen before */
 
 	/* Every segment reports these alike.  The count is the load's source rows, plus one. */

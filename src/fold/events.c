@@ -127,6 +127,7 @@ static bool
 is_corrected(Fold *fold, const Row *entry)
 {
 	Ties *ties = &fold->ties;
+	Likeness likeness;
 
 	if (ties->first == NULL || ties->differ || !fold->plan->remembers_events)
 		return false;
@@ -134,12 +135,10 @@ is_corrected(Fold *fold, const Row *entry)
 	if ((entry->flags & ENTRY_IS_VOID) && fold->plan->on_stale == STALE_APPLIES &&
 		has_order(fold->type, entry))
 		return true;
-	if (repeats_entry(fold, entry, is_overruled(fold, entry)))
-	{
-		ties->is_repeat = true;
-		return false;
-	}
-	return !(entry->flags & ENTRY_HAS_OTHER_ORDER);
+	likeness = compare_with_entry(fold, entry, is_overruled(fold, entry));
+	ties->is_repeat |= likeness == EVENT_REPEATS;
+	ties->is_incomparable |= likeness == EVENT_IS_INCOMPARABLE;
+	return likeness == EVENT_DIFFERS && !(entry->flags & ENTRY_HAS_OTHER_ORDER);
 }
 
 /* Returns its flags, which change if a late event makes it stale, or its row is now consumed. */
@@ -264,6 +263,19 @@ apply_event(Fold *fold, Row *event)
 		hold(&step->tie, NULL);
 }
 
+/*
+ * Applying a repeat would undo what has overruled it, so the event is passed over.  But it may be a
+ * correction, and so must stay in the source.
+ */
+static void
+assume_repeat(Fold *fold, const Row *event)
+{
+	if (fold->plan->consumes)
+		emit_refusal(fold->emitter, REFUSE_INCOMPARABLE, event, 0, 0);
+	count_in_step(fold, OUTCOME_UNCOMPARED, 1);
+	fold->ties.is_repeat = true;
+}
+
 /* Call this after the ledger's entries that tie with the event have been taken. */
 void
 take_new_event(Fold *fold, Row *event)
@@ -275,7 +287,12 @@ take_new_event(Fold *fold, Row *event)
 	bool is_void;
 
 	if (!fold->ties.is_repeat && !fold->ties.corrects)
-		fold->ties.is_repeat = repeats_overruled(fold, event);
+	{
+		if (fold->ties.is_incomparable)
+			assume_repeat(fold, event);
+		else
+			fold->ties.is_repeat = repeats_overruled(fold, event);
+	}
 	if (fold->ties.is_repeat || step->is_only_checked)
 	{
 		step->event_counts[OUTCOME_UNCHANGED]++;

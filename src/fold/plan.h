@@ -71,8 +71,11 @@ typedef struct FoldPlan
 	TimestampTz protected_from;
 	TimestampTz protected_through;
 
-	/* Stands for the names and types of the compared columns. */
-	uint16 column_digest;
+	/*
+	 * Each stands for the names and types of the compared columns, as they were when the history
+	 * tracked only so many.  The one at layout.tracked is today's.
+	 */
+	uint16 column_digests[MaxTupleAttributeNumber];
 
 	/* Each field's bit in a columns_set */
 	int16 column_bits[MaxTupleAttributeNumber];

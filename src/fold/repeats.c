@@ -28,11 +28,11 @@ typedef struct Overruled
 #define COLUMN_DIGEST_BITS ((uint64) PG_UINT16_MAX)
 
 /*
- * The ledger stores this hash, so it must not change.  NULLs are left out, so that adding a column
- * does not change it either.
+ * The hash that the event would have had when only so many columns were tracked.  The ledger stores
+ * it, so it must not change.  NULLs are left out, so that an empty new column changes no values.
  */
-int64
-hash_event(const Fold *fold, const Row *event)
+static int64
+hash_first_columns(const Fold *fold, const Row *event, int tracked)
 {
 	const Layout *layout = fold->type->layout;
 	uint64 hash = 0;
@@ -43,13 +43,21 @@ hash_event(const Fold *fold, const Row *event)
 	{
 		int place = field < versioned_fields(layout) ? field : versioned_fields(layout) - field - 1;
 
+		if (place >= layout->key + tracked)
+			continue;
 		if (!event->nulls[field])
 			hash = lasting_hash(hash + place, event->values[field],
 								TupleDescAttr(fold->type->columns, field)->atttypid);
 		else if (fold->plan->has_placeholder && !sets_field(patch_of(fold, event), field))
 			hash = lasting_hash(~hash, Int32GetDatum(place), INT4OID);
 	}
-	return (int64) ((hash & ~COLUMN_DIGEST_BITS) | fold->plan->column_digest);
+	return (int64) ((hash & ~COLUMN_DIGEST_BITS) | fold->plan->column_digests[tracked]);
+}
+
+int64
+hash_event(const Fold *fold, const Row *event)
+{
+	return hash_first_columns(fold, event, fold->type->layout->tracked);
 }
 
 static uint64
@@ -58,14 +66,32 @@ values_part(int64 hash)
 	return (uint64) hash & ~COLUMN_DIGEST_BITS;
 }
 
-/* Is the new event that ties with this entry a repeat of it? */
-bool
-repeats_entry(const Fold *fold, const Row *entry, bool is_overruled)
+/* How many of today's tracked columns the entry's hash covers, or -1 if it covers others */
+static int
+columns_in_hash(const FoldPlan *plan, const Row *entry)
 {
+	int tracked = plan->layout.tracked;
+
+	while (tracked >= 0 && plan->column_digests[tracked] != (entry->hash & COLUMN_DIGEST_BITS))
+		tracked--;
+	return tracked;
+}
+
+/* Compares the entry with the new event that ties with it. */
+Likeness
+compare_with_entry(const Fold *fold, const Row *entry, bool is_overruled)
+{
+	const Row *event = fold->ties.first;
+	int tracked;
+
 	if (values_part(entry->hash) == values_part(fold->ties.hash))
-		return true;
-	return is_overruled && (entry->hash & COLUMN_DIGEST_BITS) != fold->plan->column_digest &&
-		   !((entry->flags | fold->ties.first->flags) & ENTRY_DELETES);
+		return EVENT_REPEATS;
+	if (!is_overruled || ((entry->flags | event->flags) & ENTRY_DELETES))
+		return EVENT_DIFFERS;
+	tracked = columns_in_hash(fold->plan, entry);
+	if (tracked < 0)
+		return EVENT_IS_INCOMPARABLE;
+	return hash_first_columns(fold, event, tracked) == entry->hash ? EVENT_REPEATS : EVENT_DIFFERS;
 }
 
 static bool

@@ -33,6 +33,7 @@ typedef struct Ties
 	int64 hash;
 	bool is_repeat;
 	bool corrects;
+	bool is_incomparable; /* with an overruled entry */
 } Ties;
 
 /* A key's rows in one snapshot */

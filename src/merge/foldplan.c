@@ -95,21 +95,35 @@ plan_call(FoldPlan *plan, const Merge *merge, const Batch *batch)
 }
 
 /* Only the built-in types keep their OIDs through a dump and restore. */
-static uint16
-digest_of_columns(const Merge *merge, const Layout *layout)
+static uint64
+add_to_digest(uint64 digest, List *fields, bool are_versioned)
 {
-	uint64 digest = 0;
+	ListCell *cell;
 
-	for (int field = 0; field < compared_fields(layout); field++)
+	foreach(cell, fields)
 	{
-		const Column *column = ((Field *) list_nth(merge->mapping->all, field))->target;
-		char *description = psprintf("%s %u %d", column->name,
-									 column->type < FirstGenbkiObjectId ? column->type : InvalidOid,
-									 field < versioned_fields(layout));
+		const Column *column = ((Field *) lfirst(cell))->target;
+		char *description =
+			psprintf("%s %u %d", column->name,
+					 column->type < FirstGenbkiObjectId ? column->type : InvalidOid, are_versioned);
 
 		digest = lasting_hash(digest, CStringGetTextDatum(description), TEXTOID);
 	}
-	return (uint16) digest;
+	return digest;
+}
+
+static void
+plan_column_digests(FoldPlan *plan, const Mapping *mapping)
+{
+	uint64 digest = add_to_digest(0, mapping->key, true);
+
+	for (int tracked = 0; tracked <= plan->layout.tracked; tracked++)
+	{
+		if (tracked > 0)
+			digest =
+				add_to_digest(digest, list_make1(list_nth(mapping->tracked, tracked - 1)), true);
+		plan->column_digests[tracked] = (uint16) add_to_digest(digest, mapping->overwritten, false);
+	}
 }
 
 FoldPlan *
@@ -123,7 +137,6 @@ plan_fold(const Merge *merge, const Batch *batch)
 
 	plan->layout = merge_layout(merge);
 	strlcpy(plan->zone, pg_get_timezone_name(merge->clock->zone), sizeof(plan->zone));
-	plan->column_digest = digest_of_columns(merge, &plan->layout);
 	plan->grain = merge->clock->grain;
 	plan->has_numbers = history->version != NULL;
 	plan->has_tombstones = history->deleted != NULL;
@@ -132,6 +145,8 @@ plan_fold(const Merge *merge, const Batch *batch)
 	plan->pruned_before = history->log->pruned_before;
 	plan_call(plan, merge, batch);
 	plan_limits(plan, merge, batch);
+	if (plan->remembers_events)
+		plan_column_digests(plan, merge->mapping);
 	foreach(cell, merge->mapping->all)
 		plan->column_bits[field++] =
 			(int16) position_of_name(patched, ((Field *) lfirst(cell))->target->name);

@@ -341,8 +341,8 @@ guard_deletes(const Merge *merge, const Batch *batch, List *tallies)
 }
 
 /* For a date that is already loaded, a backfill only adds missing keys.  Mention the rest. */
-void
-mention_differences(const Merge *merge, List *tallies)
+static void
+mention_differing_rows(const Merge *merge, List *tallies)
 {
 	const LoadTally *first = NULL;
 	int64 rows = 0;
@@ -364,6 +364,32 @@ mention_differences(const Merge *merge, List *tallies)
 				 "%lld rows of dates that were loaded before differ from the history, from %s on",
 				 rows, (long long) rows, describe_load(merge, first)),
 			 errhint("If the source is right, pass reload => true.")));
+}
+
+static void
+mention_uncompared_rows(List *tallies)
+{
+	int64 rows = 0;
+	ListCell *cell;
+
+	foreach(cell, tallies)
+		rows += ((LoadTally *) lfirst(cell))->outcomes[OUTCOME_UNCOMPARED];
+	if (rows > 0)
+		ereport(
+			NOTICE,
+			(errmsg_plural(
+				 "%lld row is taken for a repeat of an overruled event, but cannot be compared with it",
+				 "%lld rows are taken for repeats of overruled events, but cannot be compared with them",
+				 rows, (long long) rows),
+			 errhint("If such a row has new values, set them with zipper_correct.")));
+}
+
+/* Of the rows that the call passes over, though they may differ from what was loaded */
+void
+mention_differences(const Merge *merge, List *tallies)
+{
+	mention_differing_rows(merge, tallies);
+	mention_uncompared_rows(tallies);
 }
 
 /* A merge at now() finds no rows in a feed, which the caller surely meant to load. */

@@ -241,6 +241,21 @@ report_unknown(const Refused *refused, const Batch *batch)
 }
 
 static void
+report_incomparable(const Refused *refused)
+{
+	ereport(
+		ERROR,
+		(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+		 errmsg("cannot tell whether the row of %s at %s is a repeat", refused->subject,
+				refused->time),
+		 errdetail(
+			 "It ties with an event that a snapshot or a correction has overruled, and the history's columns have changed since, or its rows were restored."),
+		 errhint(
+			 "If its values should count, set them with zipper_correct.  Then delete the row from source \"%s\".",
+			 refused->source)));
+}
+
+static void
 report_foreign_versions(const Refused *refused)
 {
 	ereport(
@@ -293,6 +308,9 @@ report_refusal(const Merge *merge, const Batch *batch, const TupleTableSlot *row
 		case REFUSE_LOST_VALUES:
 		case REFUSE_GAINED_ROWS:
 			report_unknown(&refused, batch);
+			break;
+		case REFUSE_INCOMPARABLE:
+			report_incomparable(&refused);
 			break;
 		case REFUSE_OVERLAP:
 		case REFUSE_UNLOADED_BOUND:
