@@ -55,6 +55,31 @@ SELECT counts FROM load(6, '1:b', $$mode => 'delta'$$);
 CALL zipper_backfill('history', 'days', 'dt', mode => 'snapshot');
 SELECT chains(), loaded_days();  -- 1:b[1,∞) 2:a[1,∞), and only the 1st was merged again
 
+-- Nor is one merged again over the events that followed it on its day, with scopes or without.
+CREATE TABLE event AS SELECT 1 AS id, text 'event' AS v, jan(1) AS dt;
+CREATE PROCEDURE event_between_snapshots(settings text) LANGUAGE plpgsql AS $$
+BEGIN
+    DROP TABLE history CASCADE;
+    EXECUTE format('SELECT zipper_create(%L, %L, %s)', 'history', 'source', settings);
+    PERFORM load(1, '1:a 2:a'), load(1, '1:b 2:a');
+    PERFORM zipper_apply('history', 'event', 'dt');
+    PERFORM load(5, '1:event 2:a', 'mode => ''snapshot''');
+    CALL copy_history();
+END $$;
+CALL event_between_snapshots($$key => 'id'$$);
+CALL put_back();
+CALL zipper_backfill('history', 'days', 'dt', mode => 'snapshot');
+SELECT chains();  -- 1:event[1,5) 1:b[5,∞) 2:a[1,∞)
+ALTER TABLE source ADD COLUMN shop text DEFAULT 'east';
+ALTER TABLE days ADD COLUMN shop text DEFAULT 'east';
+ALTER TABLE event ADD COLUMN shop text DEFAULT 'east';
+CALL event_between_snapshots($$key => 'shop, id', scope_columns => 'shop'$$);
+CALL put_back();
+CALL zipper_backfill('history', 'days', 'dt', mode => 'snapshot');
+SELECT chains();  -- the same
+ALTER TABLE source DROP COLUMN shop;
+ALTER TABLE days DROP COLUMN shop;
+
 -- A backfill merges the doubted snapshots of a scope again, and only once.
 CREATE TABLE shops AS SELECT text 'east' AS shop, 1 AS id, text 'old' AS v, jan(1) AS dt;
 DROP TABLE history CASCADE;

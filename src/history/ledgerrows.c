@@ -123,18 +123,6 @@ write_ledger(const History *history, const char *statement)
 	end_ledger_access();
 }
 
-/* Sets a column of the rows "l" that meet the condition. */
-static void
-update_ledger(const History *history, const char *assignment, const char *condition)
-{
-	Table *ledger = find_ledger(history);
-
-	if (ledger != NULL)
-		write_ledger(history, sql_format("UPDATE {ledger} l SET {assignment} WHERE {condition}",
-										 SLOT(ledger, ledger->sql), SLOT(assignment, assignment),
-										 SLOT(condition, condition)));
-}
-
 void
 delete_from_ledger(const History *history, const char *condition)
 {
@@ -148,20 +136,35 @@ delete_from_ledger(const History *history, const char *condition)
 void
 forget_values_of_events(const History *history, const char *condition)
 {
-	update_ledger(
-		history, sql_format("hash := {unknown}", SLOT(unknown, sql_integer(UNKNOWN_VALUES_HASH))),
-		sql_format("{condition} AND ({puts} OR {deletes})", SLOT(condition, condition),
-				   SLOT(puts, sql_is_event("l", false)), SLOT(deletes, sql_is_event("l", true))));
+	Table *ledger = find_ledger(history);
+
+	if (ledger != NULL)
+		write_ledger(history,
+					 sql_format("UPDATE {ledger} l SET hash := {unknown}"
+								" WHERE {condition} AND ({puts} OR {deletes})",
+								SLOT(ledger, ledger->sql),
+								SLOT(unknown, sql_integer(UNKNOWN_VALUES_HASH)),
+								SLOT(condition, condition), SLOT(puts, sql_is_event("l", false)),
+								SLOT(deletes, sql_is_event("l", true))));
 }
 
+/* Leaves out the times that have events, which a snapshot would replace if it were merged again. */
 void
 doubt_loads_of_scopes(const History *history, const char *condition)
 {
-	update_ledger(
+	Table *ledger = find_ledger(history);
+
+	if (ledger == NULL || history->scope == NIL)
+		return;
+	write_ledger(
 		history,
-		sql_format("flags := (l.flags | {doubted})", SLOT(doubted, sql_integer(LOAD_IS_DOUBTED))),
-		sql_format("{condition} AND l.kind = {load}", SLOT(condition, condition),
-				   SLOT(load, sql_integer(ENTRY_LOAD))));
+		sql_format(
+			"UPDATE {ledger} l SET flags := (l.flags | {doubted})"
+			" WHERE {condition} AND l.kind = {load}"
+			" AND NOT EXISTS (SELECT FROM {ledger} n WHERE n.kind = {event} AND n.time = l.time)",
+			SLOT(ledger, ledger->sql), SLOT(doubted, sql_integer(LOAD_IS_DOUBTED)),
+			SLOT(condition, condition), SLOT(load, sql_integer(ENTRY_LOAD)),
+			SLOT(event, sql_integer(ENTRY_EVENT))));
 }
 
 static void

@@ -272,7 +272,8 @@ collect_loads(Log *log)
 		if (entry->event == LOGGED_LOAD || entry->event == LOGGED_ADOPTION)
 		{
 			*--first = entry_load(entry, zone);
-			if (entry->sequence > doubted_after)
+			/* A snapshot that is merged again would replace the events of its time. */
+			if (entry->sequence > doubted_after && first->time > log->latest_batch.time)
 				first->flags |= LOAD_IS_DOUBTED;
 			log->load_count++;
 		}
