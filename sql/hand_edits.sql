@@ -324,4 +324,16 @@ SELECT chains();  -- 2:edited[1,3)
 CALL zipper_backfill('history', 'feed', 'dt', mode => 'delta', reload => true);
 SELECT chains();  -- 2:x[1,3)
 
+-- A history that purges gets such versions back too, but not those of a purged key.
+CREATE TABLE purging_feed (id integer, v text, op text, dt date);
+SELECT zipper_create('purging', 'purging_feed', key => 'id', date_column => 'dt', op_column => 'op', on_delete => 'purge');
+INSERT INTO purging_feed VALUES (1, 'a', 'I', jan(1)), (1, 'b', 'U', jan(2)), (1, 'c', 'U', jan(3)),
+    (2, 'x', 'I', jan(1)), (2, 'y', 'U', jan(2)), (2, NULL, 'D', jan(3));
+SELECT * FROM zipper_apply('purging', 'purging_feed');
+DELETE FROM purging WHERE v <> 'a';
+SELECT * FROM zipper_apply('purging', 'purging_feed', to_date => jan(2));  -- 0 1 0 3
+SELECT id, v, start_date, end_date FROM purging ORDER BY 1, 3;  -- a b
+SELECT * FROM zipper_apply('purging', 'purging_feed');  -- 0 1 0 5
+SELECT id, v, start_date, end_date FROM purging ORDER BY 1, 3;  -- a b c
+
 \i test/regress/end.sql

@@ -170,21 +170,37 @@ apply_without_news(Fold *fold, const Row *entry)
 	hold(&fold->step.without_news, state);
 }
 
-/*
- * Does the entry's event come again, at a time for which the key has no version, or one that a
- * reload is to mend, though nothing but a later event of the step can have changed that?
+/* Is it certain that nothing but a later event of the step has replaced what an event set? */
+static bool
+has_only_ordered_events(const Step *step)
+{
+	return !step->had_other_order && step->fixed_sequence == 0 &&
+		   step->mark->plain_delta.sequence == 0;
+}
+
+/* Must the history hold what the step's events left?  A purge, a prune or an adoption may say no.
+ */
+static bool
+expects_version(const Fold *fold)
+{
+	const FoldPlan *plan = fold->plan;
+	TimestampTz time = fold->step.time;
+	bool may_be_purged = plan->purges && !fold->key.had_version && fold->reconciler.stored == NULL;
+
+	return !may_be_purged && time > plan->adopted_through && time >= plan->pruned_before;
+}
+
+/* Does the entry's event come again with values for a version that was deleted or edited by hand?
  */
 static bool
 repeat_may_restore(const Fold *fold, const Row *entry)
 {
-	const FoldPlan *plan = fold->plan;
-	const Step *step = &fold->step;
-	bool may_mend = plan->reloads && step->time > plan->pruned_before;
+	bool brings_values = fold->ties.is_repeat && !(entry->flags & ENTRY_DELETES);
+	bool is_missing = fold->reconciler.stored == NULL;
+	bool is_reloaded = fold->plan->reloads && fold->step.time > fold->plan->pruned_before;
 
-	return (fold->reconciler.stored == NULL || may_mend) && fold->ties.is_repeat &&
-		   !(entry->flags & ENTRY_DELETES) && !step->had_other_order && step->fixed_sequence == 0 &&
-		   step->mark->plain_delta.sequence == 0 && !plan->purges &&
-		   step->time > plan->adopted_through && step->time >= plan->pruned_before;
+	return brings_values && (is_missing || is_reloaded) && expects_version(fold) &&
+		   has_only_ordered_events(&fold->step);
 }
 
 static void

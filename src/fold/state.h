@@ -96,6 +96,7 @@ typedef struct Key
 	Row *row; /* any of its rows, or NULL between keys */
 	TimestampTz reached;
 	Row *state;
+	bool had_version; /* stored, before the time reached; so no purge has come since */
 	bool has_news;
 	TimestampTz last_news; /* the time of the last step that had any */
 	TimestampTz lost_in;   /* the time of the load that last took it away */

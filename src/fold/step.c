@@ -163,6 +163,7 @@ open_step(Fold *fold, TimestampTz time)
 	step->is_explained = mark_is_old(step->mark) ||
 						 time <= Max(fold->plan->adopted_through, fold->plan->pruned_before);
 	step->was_stored = stored_state(&fold->reconciler) != NULL;
+	key->had_version |= step->was_stored;
 	key->reached = time;
 	if (key->correction != NULL && time == key->correction->until)
 	{
@@ -179,16 +180,27 @@ corrected_state(const Fold *fold)
 	return fold->key.correction->flags & ENTRY_DELETES ? NULL : fold->key.correction;
 }
 
+/* Does the key's lack of a state at this step come from a delete that the call must act on? */
+static bool
+is_newly_deleted(Fold *fold)
+{
+	bool is_stored = stored_state(&fold->reconciler) != NULL;
+	/* Any purge would have taken the earlier version too, so this one was deleted by hand. */
+	bool is_gap = !is_stored && fold->key.had_version;
+
+	if (fold->key.state == NULL && !is_stored)
+		return false;
+	return fold->step.has_news || (fold->reconciler.differs && !is_gap);
+}
+
 static void
 take_effect(Fold *fold, Row *state)
 {
 	Reconciler *reconciler = &fold->reconciler;
-	bool is_deleted = state == NULL &&
-					  (fold->key.state != NULL || stored_state(reconciler) != NULL) &&
-					  (fold->step.has_news || reconciler->differs);
+	bool is_purged = fold->plan->purges && state == NULL && is_newly_deleted(fold);
 
 	reconcile_wanted(reconciler, fold->step.start, state);
-	if (is_deleted && fold->plan->purges)
+	if (is_purged)
 		reconcile_purge(reconciler, fold->step.start, fold->key.row);
 	hold(&fold->key.state, state);
 }
