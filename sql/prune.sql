@@ -95,4 +95,15 @@ SELECT refused($$SELECT zipper_erase('history', '{"id": 1, "v": "a"}')$$);
 SELECT key, refused_code(format('SELECT zipper_erase(%L, %L)', 'history', key))
 FROM unnest(ARRAY['1', '[1]', '{}', '{"id": null}', '{"id": "one"}', NULL]) key;
 
+-- A scope's latest time outlasts its pruned events, and the bounds of a correction do not count.
+CREATE TABLE regional (region text, id integer, v text, dt date);
+SELECT zipper_create('scoped', 'regional', key => 'region, id', scope_columns => 'region', date_column => 'dt');
+INSERT INTO regional VALUES ('eu', 1, 'a', jan(1)), ('eu', 1, 'a', jan(2)), ('eu', 1, 'b', jan(9)), ('us', 1, 'x', jan(6));
+SELECT * FROM zipper_apply('scoped', 'regional');
+SELECT * FROM zipper_rollback('scoped', jan(6));
+CREATE TABLE mended AS SELECT text 'eu' AS region, 1 AS id, text 'c' AS v;
+SELECT * FROM zipper_correct('scoped', 'mended', jan(3), jan(3));
+SELECT zipper_prune('scoped', jan(5));
+SELECT scope, (latest_time AT TIME ZONE 'UTC')::date, keys FROM zipper_scopes('scoped');  -- 2 and 6 January
+
 \i test/regress/end.sql

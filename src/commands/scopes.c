@@ -22,18 +22,12 @@ typedef struct Listing
 	JsonWriter *scope;
 } Listing;
 
-/* A version's start stands in for events that were pruned from the ledger. */
 static char *
 sql_versions(const History *history)
 {
-	const Period *period = &history->period;
-
-	return sql_format("SELECT CASE WHEN {is_pruned} THEN {start} END, {is_open}"
-					  " AND NOT {is_tombstone}, {scope}"
-					  " FROM {history} h",
-					  SLOT(is_pruned, sql_starts_by(period, "h", history->log->pruned_before)),
-					  SLOT(start, sql_cut_time(&period->clock, sql_version_start(period, "h"))),
-					  SLOT(is_open, sql_is_open(period, "h")),
+	return sql_format("SELECT NULL::pg_catalog.timestamptz, {is_open} AND NOT {is_tombstone},"
+					  " {scope} FROM {history} h",
+					  SLOT(is_open, sql_is_open(&history->period, "h")),
 					  SLOT(is_tombstone, sql_is_tombstone(history, "h")),
 					  SLOT(scope, sql_list(column_values("h", history->scope))),
 					  SLOT(history, history->table->sql));
