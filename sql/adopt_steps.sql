@@ -104,4 +104,14 @@ CALL keep('varchar(23)', $$(1, 'a', '2024-01-01T08:00:00.000', '2024-01-02T09:30
 SELECT close_b('2024-01-05'), zipper_create_views('history');
 SELECT day, rows_of(format('SELECT v FROM history_as_of(jan(%s))', day)) FROM generate_series(1, 5) day;  -- a b b b z
 
+-- A key that was absent for one grain shows no step, but only force says so.
+CALL keep('timestamp', $$(1, 'a', '2024-01-01', '2024-01-02 09:29:59.998'), (1, 'b', '2024-01-02 09:30', '9999-12-31')$$);
+SELECT refused_code($$SELECT zipper_register('history', key => 'id', grain => 'millisecond', end_inclusive => true)$$);
+SELECT zipper_register('history', key => 'id', grain => 'millisecond', end_inclusive => true, force => true);
+CALL fill_source('1:z');
+SELECT FROM zipper_merge('history', 'source', '2024-01-02 17:45:10');
+SELECT end_date FROM history WHERE v = 'b';  -- 17:45:09.999
+CALL keep('timestamp', $$(1, 'a', '2024-01-01', '2024-01-02 09:29:59.99'), (1, 'b', '2024-01-02 09:30', '9999-12-31')$$);
+SELECT refused_code($$SELECT zipper_register('history', key => 'id', grain => 'millisecond', end_inclusive => true, force => true)$$);
+
 \i test/regress/end.sql

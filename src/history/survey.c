@@ -289,6 +289,22 @@ ends_of_days(const Survey *survey, Caution caution)
 }
 
 /*
+ * Where no version directly follows another, the shortest absence of a key looks like a step.  Real
+ * steps below a second are nearly always powers of ten, so a trusted grain overrules any other.
+ */
+static bool
+is_short_absence(int64 distance, Grain grain, Caution caution)
+{
+	int64 power = 1;
+
+	if (caution == REFUSE_DOUBT || distance <= grain_length(grain) || distance >= USECS_PER_SEC)
+		return false;
+	while (power < distance)
+		power *= 10;
+	return power != distance;
+}
+
+/*
  * A known step stays while it suits the grain and the rows.  With none known and none to be seen,
  * new ends lie one grain before the next start.
  */
@@ -306,7 +322,7 @@ read_end_step(const Survey *survey, const char *known, Caution caution)
 	if (signs->closed_rows == 0)
 		return NULL;
 	if (find_end_step(signs, &day_ends, &step))
-		return step != 0 ? sql_integer(step) : known;
+		return step == 0 || is_short_absence(step, grain, caution) ? known : sql_integer(step);
 	if (grain != GRAIN_DAY && caution != GUESS_FREELY)
 		refuse_varying_steps(survey->history);
 	return NULL;
