@@ -71,12 +71,6 @@ outdoes(const Statement *later, const Statement *statement)
 		   compare_events(statement, later) < 0;
 }
 
-static bool
-was_purged(const Statement *statement)
-{
-	return statement->claim.absent && !statement->sent.absent && !statement->corrected;
-}
-
 /* Whether a row of the batch corrects the statement, or makes it void */
 static bool
 is_undone_by(const Batch *batch, int key, const Statement *statement, bool voids_stale_rows)
@@ -112,7 +106,7 @@ is_outdone(const Model *model, const Batch *batch, const Entry *entry)
 			is_in_force(timeline, old) &&
 			(old->origin == BY_SNAPSHOT
 				 ? is_earlier_in_day(statement->moment, old->moment)
-				 : old->origin == BY_EVENT && !was_purged(old) && outdoes(old, statement) &&
+				 : old->origin == BY_EVENT && outdoes(old, statement) &&
 					   !is_undone_by(batch, entry->key, old, timeline->voids_stale_rows)))
 			return true;
 	return false;

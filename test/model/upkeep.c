@@ -32,6 +32,7 @@ correct_key(Model *model, int key, Claim claim, Time from, Time until)
 	const Content *content = claim.absent ? NULL : &claim.content;
 	bool has_statement[SLOTS] = {0};
 	const Clock *clock = &model->layout->period.clock;
+	const Timeline *coverage = &model->coverage[scope_of(model->layout, key)];
 	int first_new = model->next_serial;
 
 	FOR_EACH_STATEMENT(statement, &model->timelines[key])
@@ -41,6 +42,12 @@ correct_key(Model *model, int key, Claim claim, Time from, Time until)
 			statement->claim = claim;
 			statement->corrected = has_statement[slot_of(clock, statement->time)] = true;
 		}
+	/* Nobody knows whether a plain delta spoke of the key, so its replay might undo the correction.
+	 */
+	FOR_EACH_STATEMENT(mark, coverage)
+		if (from <= mark->time && mark->time < until && mark->origin == BY_PLAIN_DELTA &&
+			is_in_force(coverage, mark))
+			has_statement[slot_of(clock, mark->time)] = true;
 	for (int slot = slot_of(clock, from); slot < SLOTS; slot++)
 		if (has_statement[slot] || slot_time(clock, slot) == from)
 			pin(model, key, slot_time(clock, slot), content, first_new + 1, false);
