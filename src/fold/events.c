@@ -31,7 +31,7 @@ backfill_passes_over(Fold *fold, const Row *event)
 	const Mark *mark = fold->step.mark;
 	const Mark *day = mark_at(marks, load_time(fold, event->time));
 
-	if (day->predates_ledger && day != marks->last_before_ledger)
+	if (is_closed_before_ledger(marks, day))
 		return true;
 	if (event->exact < fold->plan->adopted_through && (event->flags & ENTRY_HAS_TIME_OF_DAY))
 		return true;

@@ -147,8 +147,9 @@ take_version(Fold *fold, Row *version)
 static bool
 skip_counts(const Mark *mark, const Row *skip)
 {
-	return skip->sequence >
-		   (skip->hash == NEW_SEQUENCE ? mark->snapshot.sequence : mark->previous_sequence);
+	bool was_filled = stand_in_sequence(skip) == skip->sequence;
+
+	return skip->sequence > (was_filled ? mark->snapshot.sequence : mark->previous_sequence);
 }
 
 /* Takes a ROW_FIXED or ROW_SKIPPED. */

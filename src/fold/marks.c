@@ -117,8 +117,10 @@ only_gives_time(const FoldPlan *plan, const Load *load)
 }
 
 /*
- * A source may gain or lose a day's first row, and yet hold the snapshot that was loaded.  So that
- * keeps its time, or its lack of one, and a reload is never earlier than what it replaces.
+ * Gives a backfill's snapshot of a day the time of day that its rows have.  That time moves as the
+ * source gains or loses rows, and a day that was loaded before must not pass for another snapshot
+ * because of that.  So if the old snapshot had no time of day, the new one gets none; a reload is
+ * never earlier than the old one; and otherwise a time that a backfill has set stays.
  */
 static void
 set_time_of_day(Marks *marks, const Load *given)
@@ -137,11 +139,25 @@ set_time_of_day(Marks *marks, const Load *given)
 		load->exact = old->flags & LOAD_BY_BACKFILL ? old->exact : given->exact;
 }
 
+/* No ledger shows which rows version 1.0 loaded, so a backfill reads only its last date again. */
+bool
+is_closed_before_ledger(const Marks *marks, const Mark *mark)
+{
+	return mark->predates_ledger && mark != marks->last_before_ledger;
+}
+
+/* Could a key that the mark's time gains undo a purge, or a delete of a plain delta? */
+bool
+may_hide_deletes(const Marks *marks, const Mark *mark)
+{
+	return is_present(&mark->plain_delta) || (is_present(&mark->snapshot) && marks->plan->purges);
+}
+
 static bool
 may_gain_keys(const Marks *marks, const Mark *mark)
 {
-	return is_present(&mark->snapshot) && !is_present(&mark->plain_delta) && !marks->plan->purges &&
-		   (!mark->predates_ledger || mark == marks->last_before_ledger);
+	return is_present(&mark->snapshot) && !may_hide_deletes(marks, mark) &&
+		   !is_closed_before_ledger(marks, mark);
 }
 
 static SnapshotUse

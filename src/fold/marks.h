@@ -70,6 +70,8 @@ extern const Mark *mark_after(const Marks *marks, TimestampTz time);
 extern const Mark *mark_at(const Marks *marks, TimestampTz time);
 
 extern bool mark_is_old(const Mark *mark);
+extern bool is_closed_before_ledger(const Marks *marks, const Mark *mark);
+extern bool may_hide_deletes(const Marks *marks, const Mark *mark);
 extern bool snapshot_replaces(const Load *snapshot, const Load *statement);
 extern Obstacle obstacle_to_time(const FoldPlan *plan, TimestampTz time, TimestampTz exact);
 extern Obstacle obstacle_to_statement(const Marks *marks, const Load *statement);

@@ -152,10 +152,17 @@ typedef struct Fold
 } Fold;
 
 /*
- * The last snapshot that spoke of the key at the step's time, before this call.  If the mark's
- * skipped the key, the entry which says so may name an earlier one of the grain: by its uncut time,
- * and by its sequence in the hash.  That is NEW_SEQUENCE if the same call wrote the entry.
+ * The entry for a skipped key has no values to hash.  Its hash column holds a sequence instead:
+ * that of another snapshot of the grain which did speak of the key, or 0 if none did.  NEW_SEQUENCE
+ * there stands for the call that wrote the entry.  The entry's uncut time is that snapshot's too.
  */
+static inline int64
+stand_in_sequence(const Row *skip)
+{
+	return skip->hash == NEW_SEQUENCE ? skip->sequence : skip->hash;
+}
+
+/* The last snapshot that spoke of the key at the step's time, before this call */
 static inline Load
 last_snapshot(const Step *step)
 {
@@ -163,7 +170,7 @@ last_snapshot(const Step *step)
 
 	if (skip == NULL)
 		return step->mark->snapshot;
-	return (Load){skip->time, skip->exact, Min(skip->hash, skip->sequence), LOAD_SNAPSHOT,
+	return (Load){skip->time, skip->exact, stand_in_sequence(skip), LOAD_SNAPSHOT,
 				  LOAD_HAS_TIME_OF_DAY};
 }
 

@@ -30,17 +30,23 @@ refuse_step(Fold *fold, Refusal refusal, TimestampTz other_time)
 }
 
 /* An event's entry has its order and columns_set; any other has only the key. */
-void
-remember(Fold *fold, EntryKind kind, const Row *row, int flags, int64 hash)
+static void
+emit_entry(Fold *fold, EntryKind kind, const Row *row, int flags, TimestampTz exact, int64 hash)
 {
 	bool is_event = kind == ENTRY_EVENT;
 
 	if (!fold->plan->lists_differences)
 		emit(fold->emitter,
 			 &(Edit){EDIT_REMEMBER, kind * KIND_FACTOR + (flags & ~ENTRY_HAS_OTHER_ORDER),
-					 .time = fold->step.time, .exact = is_event ? row->exact : fold->step.time,
+					 .time = fold->step.time, .exact = exact,
 					 .sequence = is_event ? row->sequence : NEW_SEQUENCE, .hash = hash,
 					 .source = row, .key_only = !is_event});
+}
+
+void
+remember(Fold *fold, EntryKind kind, const Row *row, int flags, int64 hash)
+{
+	emit_entry(fold, kind, row, flags, kind == ENTRY_EVENT ? row->exact : fold->step.time, hash);
 }
 
 void
@@ -255,16 +261,13 @@ snapshot_counts(const Fold *fold)
 	return mark->use != USE_NOTHING;
 }
 
-/* See last_snapshot. */
+/* The stand-in may be absent.  Its sequence goes in the hash column; see stand_in_sequence. */
 static void
-remember_skip(Fold *fold, const Load *instead)
+remember_skip(Fold *fold, const Load *stand_in)
 {
-	if (!fold->plan->lists_differences)
-		emit(fold->emitter,
-			 &(Edit){EDIT_REMEMBER, ENTRY_SKIPPED * KIND_FACTOR, .time = fold->step.time,
-					 .exact = instead->sequence != 0 ? instead->exact : fold->step.time,
-					 .sequence = NEW_SEQUENCE, .hash = instead->sequence, .source = fold->key.row,
-					 .key_only = true});
+	TimestampTz exact = stand_in->sequence != 0 ? stand_in->exact : fold->step.time;
+
+	emit_entry(fold, ENTRY_SKIPPED, fold->key.row, 0, exact, stand_in->sequence);
 }
 
 /*
@@ -305,19 +308,33 @@ follows_pruned_version(const Fold *fold)
 		   fold->key.state == NULL;
 }
 
+/* Has a new statement of an earlier step changed the state with which the key comes to this one? */
+static bool
+carries_late_change(const Fold *fold)
+{
+	/* A tombstone that only holds other values is no change of the key's state. */
+	bool stays_absent = fold->key.state == NULL && !fold->step.was_stored;
+
+	return fold->key.has_news && fold->reconciler.differs && !stays_absent;
+}
+
+/* Does a snapshot or a correction, old or new, set the key's state whatever it was before? */
+static bool
+starts_afresh(const Fold *fold)
+{
+	const Step *step = &fold->step;
+	bool has_snapshot = last_snapshot(step).sequence != 0 || step->mark->use == USE_ALL;
+	bool is_fixed = fold->key.correction != NULL || step->fixed_sequence != 0;
+
+	return has_snapshot || is_fixed;
+}
+
 /* A late change passes a snapshot that skipped its key, and may then run into a plain delta. */
 static bool
 runs_into_plain_delta(const Fold *fold)
 {
-	const Step *step = &fold->step;
-
-	/* A tombstone that only holds other values is no change of the key's state. */
-	if (fold->key.state == NULL && !step->was_stored)
-		return false;
-	return step->mark->plain_delta.sequence != 0 && fold->reconciler.differs &&
-		   fold->key.has_news && fold->key.correction == NULL && step->fixed_sequence == 0 &&
-		   last_snapshot(step).sequence == 0 && step->mark->use != USE_ALL &&
-		   !fold->plan->lists_differences;
+	return fold->step.mark->plain_delta.sequence != 0 && carries_late_change(fold) &&
+		   !starts_afresh(fold);
 }
 
 /* Applies what precedes the step's events: the previous state, earlier loads, the snapshot. */
@@ -330,7 +347,7 @@ begin_statements(Fold *fold)
 	if (step->has_begun)
 		return;
 	step->has_begun = true;
-	if (runs_into_plain_delta(fold))
+	if (runs_into_plain_delta(fold) && !fold->plan->lists_differences)
 		refuse_at(fold, fold->key.last_news, REFUSE_BEFORE_DELTA, mark->plain_delta.exact);
 	set_state(fold, NULL, fold->key.state,
 			  follows_pruned_version(fold) ? FROM_NOWHERE : FROM_ELSEWHERE);
@@ -390,7 +407,11 @@ check_news(Fold *fold)
 		refuse_step(fold, step->is_only_checked ? REFUSE_GAINED_ROWS : REFUSE_ADOPTED_VERSION, 0);
 }
 
-/* No later event of the step has deleted the key, so its version was deleted or edited by hand. */
+/*
+ * Repeated events have left the step in a state that the history lacks, so its version was deleted
+ * or edited by hand.  Putting it back is like loading a late event: the same obstacles apply, and
+ * one of the repeats is counted as a change.
+ */
 static void
 restore_version(Fold *fold)
 {

@@ -13,7 +13,9 @@
 
 #include "db/attempt.h"
 #include "db/sqltext.h"
+#include "fold/marks.h"
 #include "merge/backfill.h"
+#include "merge/foldplan.h"
 #include "merge/guards.h"
 #include "merge/merge.h"
 #include "merge/statements.h"
@@ -159,22 +161,27 @@ load_range(Backfill *backfill, TimestampTz from, TimestampTz until)
 	}
 }
 
-/* No ledger shows which of such a date's rows were loaded, so only the latest is merged again. */
-static void
-mention_dates_before_ledger(const Merge *merge, const Batch *batch)
+/* The latest time in the range whose mark meets the condition, or BEGINNING_OF_TIME */
+static TimestampTz
+last_time_where(const Marks *marks, bool (*condition)(const Marks *, const Mark *),
+				TimestampTz from, TimestampTz until)
 {
-	const Log *log = merge->history->log;
-	TimestampTz latest = BEGINNING_OF_TIME;
-	TimestampTz skipped = BEGINNING_OF_TIME;
+	TimestampTz last = BEGINNING_OF_TIME;
 
-	for (const Load *load = log->loads; load < log->loads + log->load_count; load++)
+	for (const Mark *mark = marks->all; mark->time < until; mark++)
 	{
-		if (!(load->flags & LOAD_BEFORE_LEDGER) || load->kind == LOAD_ADOPTION)
-			continue;
-		if (latest < load->time && latest >= batch->from && latest < batch->until)
-			skipped = latest;
-		latest = load->time;
+		if (mark->time >= from && condition(marks, mark))
+			last = mark->time;
 	}
+	return last;
+}
+
+static void
+mention_dates_before_ledger(const Merge *merge, const Batch *batch, const Marks *marks)
+{
+	TimestampTz skipped =
+		last_time_where(marks, is_closed_before_ledger, batch->from, batch->until);
+
 	if (skipped != BEGINNING_OF_TIME && (merge->is_delta || !merge->request->reload))
 		ereport(
 			NOTICE,
@@ -183,29 +190,32 @@ mention_dates_before_ledger(const Merge *merge, const Batch *batch)
 			 errhint(SKIPPED_DATES_HINT)));
 }
 
-/* An older snapshot cannot gain keys if that could undo a purge, or a delete of a plain delta. */
 static void
-mention_closed_snapshots(const Merge *merge, const Batch *batch)
+mention_closed_snapshots(const Merge *merge, const Batch *batch, const Marks *marks)
 {
-	const Log *log = merge->history->log;
-	bool purges = purges_deleted_keys(merge->history);
-	TimestampTz until = Min(batch->until, log->latest.time);
-	TimestampTz skipped = BEGINNING_OF_TIME;
+	TimestampTz skipped = last_time_where(marks, may_hide_deletes, batch->from,
+										  Min(batch->until, merge->history->log->latest.time));
 
-	for (const Load *load = log->loads; load < log->loads + log->load_count; load++)
-	{
-		if (load->time >= batch->from && load->time < until &&
-			(load->kind == LOAD_PLAIN_DELTA || (purges && load->kind == LOAD_SNAPSHOT)))
-			skipped = load->time;
-	}
 	if (skipped != BEGINNING_OF_TIME)
 		ereport(NOTICE,
-				(purges
+				(marks->plan->purges
 					 ? errmsg("any late rows are skipped through %s, as the history purges",
 							  time_text(merge->clock, skipped))
 					 : errmsg("any late rows are skipped for the dates of plain deltas, through %s",
 							  time_text(merge->clock, skipped)),
 				 errhint(SKIPPED_DATES_HINT)));
+}
+
+/* Names the dates whose late rows the fold will pass over. */
+static void
+mention_skipped_dates(const Merge *merge, const Batch *batch)
+{
+	FoldPlan *plan = plan_with_loads(merge, plan_fold(merge, batch), batch->from, NULL, 0);
+	Marks *marks = marks_create(plan, NULL, 0);
+
+	mention_dates_before_ledger(merge, batch, marks);
+	if (is_series(batch) && !merge->request->reload)
+		mention_closed_snapshots(merge, batch, marks);
 }
 
 /* Nothing can be loaded into the adopted or pruned past, so its rows are not even read. */
@@ -226,9 +236,7 @@ settle_range(Backfill *backfill, const Datum *from_date, const Datum *to_date)
 								time_text(merge->clock, horizon),
 								horizon == log->pruned_before ? "pruned" : "adopted")));
 	}
-	mention_dates_before_ledger(merge, batch);
-	if (is_series(batch) && !merge->request->reload)
-		mention_closed_snapshots(merge, batch);
+	mention_skipped_dates(merge, batch);
 	backfill->clock = *merge->clock;
 	end_merge(merge);
 }

@@ -17,7 +17,7 @@
  *	kind			an EntryKind
  *	flags			ENTRY_*; in a load's row, its LoadKind * KIND_FACTOR plus its LOAD_* flags
  *	sequence		of the log's first entry for the call that made the row
- *	hash			of an event's values
+ *	hash			of an event's values; for a skipped key, the sequence of a snapshot that had it
  *	columns_set		which columns a partial update set; see the setting patched_columns
  *	order_1, ...	an event's order_by; order_1_2 and so on hold orders of other types
  */
