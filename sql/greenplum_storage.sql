@@ -67,4 +67,25 @@ BEGIN ISOLATION LEVEL REPEATABLE READ;
 SELECT refused_code($$SELECT load(2, '1:c')$$);
 ROLLBACK;
 
+-- Rows without an xmin: a copy from before an erasure is noticed, and the feed mends it.
+CREATE FUNCTION replay_over_copy(layout text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    DROP TABLE IF EXISTS history, feed, saved CASCADE;
+    EXECUTE 'CREATE TABLE history (id integer, v text, start_date date, end_date date) ' || layout;
+    CREATE TABLE feed (id integer, v text, dt date);
+    INSERT INTO feed VALUES (1, 'a', jan(1)), (2, 'x', jan(2)), (3, 'y', jan(1));
+    PERFORM zipper_apply('history', 'feed', 'dt', key => 'id');
+    CREATE TABLE saved AS SELECT * FROM history;
+    INSERT INTO feed VALUES (1, 'b', jan(2));
+    PERFORM zipper_apply('history', 'feed', 'dt');
+    PERFORM zipper_erase('history', '{"id": 3}');
+    DELETE FROM feed WHERE id = 3;
+    TRUNCATE history;
+    INSERT INTO history SELECT * FROM saved;
+    PERFORM zipper_apply('history', 'feed', 'dt');
+    RETURN chains();
+END $$;
+SELECT replay_over_copy('USING ao_row DISTRIBUTED BY (id)');  -- 1:a[1,2) 1:b[2,∞) 2:x[2,∞) 3:y[1,∞)
+SELECT replay_over_copy('DISTRIBUTED REPLICATED');
+
 \i test/regress/end.sql

@@ -159,6 +159,14 @@ find_ledger_row(const History *history, const char *condition)
 	return sample;
 }
 
+/* Samples say little without their addresses, and a table that Greenplum replicates is small. */
+static bool
+is_replica_unchanged(const History *history)
+{
+	return !greenplum_is_replicated(history->table->relid) ||
+		   tally_versions(history, "true").digest == history->log->evidence.digest;
+}
+
 bool
 evidence_holds(const History *history)
 {
@@ -169,7 +177,7 @@ evidence_holds(const History *history)
 
 	return evidence->has_digest &&
 		   evidence->storage_stamp == storage_stamp(history->table->relid) &&
-		   version_is_there(history, written) &&
+		   version_is_there(history, written) && is_replica_unchanged(history) &&
 		   (is_same_sample(*latest, *written) || version_is_there(history, latest)) &&
 		   is_same_sample(*remembered, find_ledger_row(history, sql_lies_at(remembered)));
 }
@@ -224,6 +232,17 @@ was_overwritten(const History *history)
 	if (evidence->storage_stamp == storage_stamp(relid))
 		return !version_is_there(history, written);
 	return written->xmin == InvalidTransactionId || !has_rows_from(history, written);
+}
+
+/* Where rows have no xmin, losing the one that zipper wrote last is the only sign, if any. */
+bool
+may_be_refilled(const History *history)
+{
+	if (greenplum_is_replicated(history->table->relid))
+		return true;
+	return history->log->evidence.samples[SAMPLE_LAST_WRITTEN].xmin == InvalidTransactionId
+			   ? was_overwritten(history)
+			   : was_refilled(history);
 }
 
 /* Leaves out skipped keys, whose entries a later snapshot removes without adding any. */

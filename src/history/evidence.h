@@ -14,6 +14,7 @@ extern bool evidence_holds(const History *history);
 extern bool was_refilled(const History *history);
 
 /* May the rows that zipper wrote last have been replaced by others? */
+extern bool may_be_refilled(const History *history);
 extern bool was_overwritten(const History *history);
 
 /* The sampled version's end, or else its start; BEGINNING_OF_TIME if both are planned */

@@ -80,8 +80,7 @@ sql_select_periods(const History *history, const char *condition)
 					  SLOT(grouping, groups ? sql_group_by_period(history) : ""));
 }
 
-/* Adds the row's versions as if they lasted until this time, or with a sign of -1 takes them off.
- */
+/* Adds the row's versions as if they lasted until this time.  A sign of -1 takes them off. */
 static void
 add_versions(Tally *tally, const TupleTableSlot *row, TimestampTz until, int sign)
 {

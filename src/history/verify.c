@@ -306,7 +306,7 @@ settle_undone_loads(const Trail *trail, const Tally *tally)
 static bool
 weigh_edits(const History *history, const Tally *tally)
 {
-	bool is_refilled = was_refilled(history); /* before any new samples are taken */
+	bool is_refilled = may_be_refilled(history); /* before any new samples are taken */
 	Trail trail;
 
 	if (has_foreign_rows(history))
