@@ -43,10 +43,10 @@ INSERT INTO days VALUES (1, 0, '2024-01-01'), (1, 0, '2024-01-02');
 CREATE FUNCTION series_sifted(query text, known_times timestamptz[] DEFAULT '{}',
                               OUT passed bigint, OUT vanished bigint, OUT counted numeric)
 LANGUAGE sql AS $$
-    SELECT count(side) - count(vanishes_at), count(vanishes_at), sum(row_count)
+    SELECT count(*) FILTER (WHERE NOT vanishes), count(*) FILTER (WHERE vanishes), sum(row_count)
     FROM zipper_internal.sift_series_segment(query, 1, 1, true, known_times, false)
          AS report (side smallint, known timestamptz, row_count bigint, time_count int,
-                    id int, value int, flag boolean, row_time timestamptz, vanishes_at timestamptz)
+                    id int, value int, vanishes boolean, row_time timestamptz)
 $$;
 SELECT * FROM series_sifted('SELECT id, value, false, time FROM sift.days');
 SELECT * FROM series_sifted('SELECT id, value, false, time FROM sift.days', '{2024-01-03,NULL}');

@@ -18,7 +18,7 @@
 
 typedef enum FixedColumn
 {
-	AT_MUST_PASS,	/* for the sift */
+	AT_MUST_PASS,	/* for the sift.  It sets this where a key vanishes from a series */
 	AT_TIME,		/* of a statement, or a version's start.  The sort cuts it to the grain */
 	AT_KIND,		/* a RowKind or an EditKind */
 	AT_FLAGS,		/* ENTRY_*; a ROW_LOAD has its LoadKind too, by KIND_FACTOR */

@@ -101,6 +101,24 @@ fold_sort_begin(const FoldPlan *plan, TupleDesc columns)
 }
 
 /*
+ * A row of a series of snapshots has no "until" yet, since the sift may have changed its time.  It
+ * does that in the row that it adds where a key vanishes, which counts as a delete.
+ */
+static bool
+complete_series_row(const Layout *layout, Datum *values, bool *nulls)
+{
+	int until = fixed_column(layout, AT_UNTIL);
+
+	if (DatumGetInt32(values[fixed_column(layout, AT_KIND)]) != ROW_SNAPSHOT || !nulls[until])
+		return false;
+	values[until] = values[fixed_column(layout, AT_TIME)];
+	nulls[until] = nulls[fixed_column(layout, AT_TIME)];
+	values[fixed_column(layout, AT_FLAGS)] =
+		Int32GetDatum(DatumGetBool(values[fixed_column(layout, AT_MUST_PASS)]) ? ENTRY_DELETES : 0);
+	return true;
+}
+
+/*
  * Cutting the time here spares each query working it out twice.  The uncut one becomes "exact",
  * where it differs.  Most rows need no change, and a stored tuple is then copied as it is.
  */
@@ -112,12 +130,14 @@ fold_sort_add(TupleTableSlot *row, void *state)
 	int exact = fixed_column(&sort->layout, AT_EXACT);
 	TupleTableSlot *cut = ExecClearTuple(sort->cut_row);
 	bool is_version;
+	bool is_completed;
 
 	slot_getallattrs(row);
 	is_version = DatumGetInt32(fixed_value_of(&sort->layout, row, AT_KIND)) == ROW_VERSION;
 	sort->has_versions |= is_version;
 	memcpy(cut->tts_values, row->tts_values, sort->columns->natts * sizeof(Datum));
 	memcpy(cut->tts_isnull, row->tts_isnull, sort->columns->natts * sizeof(bool));
+	is_completed = complete_series_row(&sort->layout, cut->tts_values, cut->tts_isnull);
 	if (!cut->tts_isnull[time])
 		cut->tts_values[time] =
 			TimestampTzGetDatum(cut_time(&sort->clock, DatumGetTimestampTz(row->tts_values[time])));
@@ -127,7 +147,8 @@ fold_sort_add(TupleTableSlot *row, void *state)
 		cut->tts_isnull[exact] = false;
 	}
 	park_large_values(sort->parking, cut->tts_values, cut->tts_isnull);
-	if (cut->tts_values[time] != row->tts_values[time] || parking_is_used(sort->parking))
+	if (is_completed || cut->tts_values[time] != row->tts_values[time] ||
+		parking_is_used(sort->parking))
 		row = ExecStoreVirtualTuple(cut);
 	tuplesort_puttupleslot(is_version ? sort->versions.sort : sort->statements.sort, row);
 }

@@ -194,11 +194,11 @@ gather_series(Gathering *gathering)
 	Series series;
 
 	bring_statements_to_keys(gathering);
-	series = sift_series(merge->staging, gathering->statements, layout->key,
-						 layout->tracked + layout->overwritten);
-	timeline_add(gathering->result.timeline, sql_series_statements(merge, series.rows),
-				 PLAN_FREELY);
-
+	series = sift_series(
+		merge->staging, gathering->statements, layout->key, layout->tracked + layout->overwritten,
+		has_times_within_days(merge) ? (RowSink){NULL} : timeline_sink(gathering->result.timeline));
+	if (series.rows != NULL)
+		timeline_add_stage(gathering->result.timeline, series.rows);
 	if (may_have_times_of_day(merge, &series))
 		timeline_add_loads(gathering->result.timeline,
 						   sql_times_of_snapshots(merge, gathering->batch), PLAN_FREELY);

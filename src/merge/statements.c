@@ -220,21 +220,6 @@ sql_count_plain_snapshots(const Stage *sifted)
 {
 	return sql_format(
 		"SELECT pg_catalog.count(*) FROM (SELECT FROM {sifted} s"
-		" WHERE (s.flags & {has_time_of_day}) = 0 AND s.time IS NOT NULL GROUP BY s.time) days",
+		" WHERE (s.flags & {has_time_of_day}) = 0 AND NOT s.must_pass AND s.time IS NOT NULL GROUP BY s.time) days",
 		SLOT(sifted, sifted->from), SLOT(has_time_of_day, sql_integer(ENTRY_HAS_TIME_OF_DAY)));
-}
-
-/* Turns the rows that sift_series kept back into statements. */
-char *
-sql_series_statements(const Merge *merge, const Stage *sifted)
-{
-	RowSql row = {ROW_SNAPSHOT, staged_values("s", merge->mapping->all)};
-
-	row.fixed[AT_TIME] = row.fixed[AT_UNTIL] = "COALESCE(s.vanishes_at, s.time)";
-	row.fixed[AT_FLAGS] = sql_flag_if("s.vanishes_at IS NOT NULL", ENTRY_DELETES);
-	row.fixed[AT_UNREADABLE] = "s.unreadable";
-	for (int place = 0; place < list_length(merge->mapping->order); place++)
-		row.order = lappend(row.order, sql_column("s", order_alias(place)));
-	return sql_format("SELECT {row} FROM {sifted} s", SLOT(row, sql_row(merge, &row)),
-					  SLOT(sifted, sifted->from));
 }

@@ -11,7 +11,6 @@ extern char *sql_statements(const Merge *merge, const Batch *batch);
 extern bool has_times_within_days(const Merge *merge);
 extern char *sql_count_plain_snapshots(const Stage *sifted);
 extern char *sql_times_of_snapshots(const Merge *merge, const Batch *batch);
-extern char *sql_series_statements(const Merge *merge, const Stage *sifted);
 
 /* Which rows "s" the batch reads */
 extern char *sql_is_in_batch(const Merge *merge, const Batch *batch);

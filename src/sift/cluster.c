@@ -205,7 +205,7 @@ sift_series_on_segments(Staging *staging, const Input *input, const SeriesReques
 		totals = read_series_totals(stage_without_distribution(reports), &layout);
 	} while (totals.fewest_times < totals.times->count || totals.most_times > totals.times->count);
 
-	rows = view_of_side(reports, &layout, SIDE_SOURCE, series_columns(input));
+	rows = view_of_side(reports, &layout, SIDE_SOURCE, input->columns);
 	rows->rows = totals.passed_rows;
 	return (Series){rows, totals.times->items, totals.times->count};
 }

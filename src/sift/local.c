@@ -205,20 +205,7 @@ typedef struct SeriesState
 	TimeList *times;
 	int time_column;
 	EntrySink partitions;
-	TupleTableSlot *row; /* with vanishes_at */
 } SeriesState;
-
-TupleDesc
-series_columns(const Input *input)
-{
-	int count = input->columns->natts;
-	TupleDesc columns = CreateTemplateTupleDesc(count + 1);
-
-	for (int number = 1; number <= count; number++)
-		TupleDescCopyEntry(columns, (AttrNumber) number, input->columns, (AttrNumber) number);
-	TupleDescInitEntry(columns, (AttrNumber) (count + 1), "vanishes_at", TIMESTAMPTZOID, -1, 0);
-	return columns;
-}
 
 /* Neighbours tend to share their time, and are counted together. */
 static void
@@ -239,17 +226,17 @@ count_and_partition(const void *data, int count, void *state)
 	series->partitions.accept(entries, count, series->partitions.state);
 }
 
+/* The row's flag now says whether its key vanishes, and if so its time says when. */
 static void
 emit_series_row(SeriesState *series, TupleTableSlot *row, TimestampTz vanishes_at)
 {
-	int count = row->tts_tupleDescriptor->natts;
-	TupleTableSlot *wider = ExecClearTuple(series->row);
+	int flag_column = series->time_column - 1;
 
-	memcpy(wider->tts_values, row->tts_values, count * sizeof(Datum));
-	memcpy(wider->tts_isnull, row->tts_isnull, count * sizeof(bool));
-	wider->tts_values[count] = TimestampTzGetDatum(vanishes_at);
-	wider->tts_isnull[count] = vanishes_at == NO_TIME;
-	series->input->emit(ExecStoreVirtualTuple(wider), series->input->emit_state);
+	row->tts_values[flag_column] = BoolGetDatum(vanishes_at != NO_TIME);
+	row->tts_isnull[flag_column] = false;
+	if (vanishes_at != NO_TIME)
+		row->tts_values[series->time_column] = TimestampTzGetDatum(vanishes_at);
+	series->input->emit(row, series->input->emit_state);
 }
 
 static void
@@ -272,7 +259,7 @@ emit_vanishing(TupleTableSlot *row, void *state)
 }
 
 /*
- * Hands the input's callback rows of series_columns().  Adds the rows' times to the list, which may
+ * Hands the input's callback the rows that pass.  Adds the rows' times to the list, which may
  * already hold times of the series that have no row here.
  */
 void
@@ -292,7 +279,6 @@ sift_series_locally(const Input *input, const SeriesRequest *request, bool force
 	sift.params.timed = true;
 	begin_sift(&sift);
 	series.partitions = partitioning_sink(sift.entries);
-	series.row = MakeSingleTupleTableSlot(series_columns(input), &TTSOpsVirtual);
 
 	read_if_fed(&sift, SIDE_SOURCE, sink);
 	read_leaves(&sift, sink);

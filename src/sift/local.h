@@ -18,7 +18,6 @@ typedef struct SeriesRequest
 
 extern int64 sift_locally(Input *const *inputs, const SiftRequest *request, bool force_spill);
 
-extern TupleDesc series_columns(const Input *input);
 extern void sift_series_locally(const Input *input, const SeriesRequest *request, bool force_spill,
 								TimeList *times);
 

@@ -40,7 +40,7 @@ typedef struct SeriesTime
 
 typedef struct Series
 {
-	Stage *rows;	   /* the query's columns, and a timestamptz "vanishes_at" */
+	Stage *rows;	   /* NULL if a sink took them */
 	SeriesTime *times; /* ascending */
 	int time_count;
 } Series;

@@ -95,9 +95,7 @@ pair_report_layout(Input *const *inputs, int shared_columns)
 ReportLayout
 series_report_layout(const Input *input)
 {
-	TupleDesc columns = series_columns(input);
-
-	return report_layout(list_make3_oid(TIMESTAMPTZOID, INT8OID, INT4OID), &columns, 1, 0);
+	return report_layout(list_make3_oid(TIMESTAMPTZOID, INT8OID, INT4OID), &input->columns, 1, 0);
 }
 
 static void

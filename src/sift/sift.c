@@ -16,30 +16,25 @@ append_row(TupleTableSlot *row, void *stage)
 	stage_append(stage, row);
 }
 
+/* Returns the stage that the input's rows will go to, or NULL if the sink takes them. */
 static Stage *
-stage_for(Staging *staging, Input *input, TupleDesc columns)
+direct_rows(Staging *staging, Input *input, RowSink sink)
 {
-	input->emit = append_row;
-	input->emit_state = stage_create(staging, columns);
-	return input->emit_state;
+	Stage *stage = sink.callback ? NULL : stage_create(staging, input->columns);
+
+	input->emit = stage ? append_row : sink.callback;
+	input->emit_state = stage ? stage : sink.state;
+	return stage;
 }
 
 static Candidates
 sift_in_backend(Staging *staging, Input *const *inputs, const SiftRequest *request)
 {
-	Stage *stages[SIDES] = {NULL};
-	int64 dropped_pairs;
+	Stage *source = direct_rows(staging, inputs[SIDE_SOURCE], request->sink);
+	Stage *versions = direct_rows(staging, inputs[SIDE_VERSIONS], request->sink);
+	int64 dropped_pairs = sift_locally(inputs, request, zipper_debug_spill);
 
-	for (int side = 0; side < SIDES; side++)
-	{
-		inputs[side]->emit = request->sink.callback;
-		inputs[side]->emit_state = request->sink.state;
-		if (request->sink.callback == NULL)
-			stages[side] = stage_for(staging, inputs[side], inputs[side]->columns);
-	}
-	dropped_pairs = sift_locally(inputs, request, zipper_debug_spill);
-	return (Candidates){stages[SIDE_SOURCE], stages[SIDE_VERSIONS],
-						inputs[SIDE_SOURCE]->passed_rows, dropped_pairs};
+	return (Candidates){source, versions, inputs[SIDE_SOURCE]->passed_rows, dropped_pairs};
 }
 
 Candidates
@@ -57,9 +52,9 @@ sift(Staging *staging, const SiftRequest *request)
 }
 
 static Series
-sift_series_in_backend(Staging *staging, Input *input, const SeriesRequest *request)
+sift_series_in_backend(Staging *staging, Input *input, const SeriesRequest *request, RowSink sink)
 {
-	Stage *rows = stage_for(staging, input, series_columns(input));
+	Stage *rows = direct_rows(staging, input, sink);
 	TimeList *times = times_create();
 
 	sift_series_locally(input, request, zipper_debug_spill, times);
@@ -67,7 +62,8 @@ sift_series_in_backend(Staging *staging, Input *input, const SeriesRequest *requ
 }
 
 Series
-sift_series(Staging *staging, const char *query, int key_columns, int compared_columns)
+sift_series(Staging *staging, const char *query, int key_columns, int compared_columns,
+			RowSink sink)
 {
 	SeriesRequest request = {key_columns, compared_columns, zipper_sift != SIFT_OFF};
 	Input *input = input_plan(SIDE_SOURCE, query, staging->environment);
@@ -75,5 +71,5 @@ sift_series(Staging *staging, const char *query, int key_columns, int compared_c
 	input_check_series_shape(input, key_columns, compared_columns);
 	if (ON_GREENPLUM)
 		return sift_series_on_segments(staging, input, &request);
-	return sift_series_in_backend(staging, input, &request);
+	return sift_series_in_backend(staging, input, &request, sink);
 }

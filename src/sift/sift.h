@@ -16,14 +16,16 @@ extern Candidates sift(Staging *staging, const SiftRequest *request);
  * A row is dropped only if it repeats its key's row at the previous time, each is the key's only
  * row at its time, and neither must pass.  A row with no time passes, and is counted in none.
  *
- * Where a key has rows at one time and none at the next, a copy of one of them is added, with
- * vanishes_at set to that next time.  For this, keys are told apart by their images.  So a key with
- * two spellings, such as 1.0 and 1.00, vanishes once for each, perhaps at a time when a row with
- * the other passes.  A key with a NULL in it never vanishes.
+ * Where a key has rows at one time and none at the next, a copy of one of them is added, with that
+ * next time.  The boolean comes out true in these copies alone.  For this, keys are told apart by
+ * their images.  So a key with two spellings, such as 1.0 and 1.00, vanishes once for each, perhaps
+ * at a time when a row with the other passes.  A key with a NULL in it never vanishes.
+ *
+ * If the sink has a callback, the rows go there and not into a stage.
  *
  * On Greenplum the query must be a plain SELECT from a table that is distributed by key.
  */
 extern Series sift_series(Staging *staging, const char *query, int key_columns,
-						  int compared_columns);
+						  int compared_columns, RowSink sink);
 
 #endif

@@ -7,8 +7,6 @@
  */
 #include "postgres.h"
 
-#include <sys/mman.h>
-
 #include "commands/tablespace.h"
 #include "pgstat.h"
 #include "storage/fd.h"
@@ -19,9 +17,11 @@
 /* Small enough for malloc to recycle, which matters to a sift of a hundred rows */
 #define BLOCK_BYTES ((Size) 64 * 1024)
 
-/* Blocks are cut from slabs, which double up to this size. */
+/*
+ * Blocks are cut from slabs, which double up to this size.  Huge pages would save a little on a
+ * warm machine, but are far slower where a hypervisor has taken free memory back.
+ */
 #define LARGEST_SLAB_BYTES ((Size) 32 * 1024 * 1024)
-#define HUGE_PAGE_BYTES ((Size) 2 * 1024 * 1024)
 
 /* A short read fetches this much, since its neighbours are often wanted next. */
 #define WINDOW_BYTES ((Size) 4096)
@@ -57,19 +57,6 @@ store_create(Size memory)
 	return store;
 }
 
-/* Faulting in small pages would take a tenth of the sift's time.  The kernel is free to decline. */
-static void
-ask_for_huge_pages(char *slab, Size size)
-{
-#ifdef MADV_HUGEPAGE
-	uintptr_t start = TYPEALIGN(HUGE_PAGE_BYTES, slab);
-	uintptr_t end = TYPEALIGN_DOWN(HUGE_PAGE_BYTES, slab + size);
-
-	if (start < end)
-		(void) madvise(slab + (start - (uintptr_t) slab), end - start, MADV_HUGEPAGE);
-#endif
-}
-
 static void
 add_slab(Store *store)
 {
@@ -77,7 +64,6 @@ add_slab(Store *store)
 	Size size = Min(Max(store->size, BLOCK_BYTES), room);
 	char *slab = MemoryContextAlloc(store->context, size);
 
-	ask_for_huge_pages(slab, size);
 	store->blocks =
 		repalloc(store->blocks, (store->block_count + size / BLOCK_BYTES) * sizeof(char *));
 	for (Size offset = 0; offset < size; offset += BLOCK_BYTES)

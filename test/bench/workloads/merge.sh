@@ -33,9 +33,11 @@ workload_reference() {
 # As under cron.  The time is that of the call, with loading the library but not with connecting.
 workload_new_connection() {
 	enter_reference
+	enter_limit
 	before_turn="\\connect
 		SET search_path = reference, public; SET maintenance_work_mem = '512MB';" race reference
 	report_speedup 'in a new connection, against tuned SQL' zipper tuned 4
+	report_cost 'new connection, over two scans and the writes' zipper limit
 }
 
 workload_one_core() {
