@@ -1,6 +1,6 @@
 /*
  * backfill.c
- *  *		Loads all that is outstanding in a dated source.
+ *		Loads all that is outstanding in a dated source.
  *
  * The whole range is one batch, so that the source is read once and each version is written once,
  * with its final end.  If that fails on the data, the range is halved again and again to find the

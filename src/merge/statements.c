@@ -213,8 +213,7 @@ sql_times_of_snapshots(const Merge *merge, const Batch *batch)
 					  SLOT(has_time_of_day, sql_row_has_time_of_day(date)));
 }
 
-/* Counts the snapshots of which sift_series kept a row with a plain date.  They have no time of
- * day. */
+/* Counts the snapshots that are known to have no time of day, from a row with a plain date. */
 char *
 sql_count_plain_snapshots(const Stage *sifted)
 {
