@@ -178,8 +178,7 @@ has_only_ordered_events(const Step *step)
 		   step->mark->plain_delta.sequence == 0;
 }
 
-/* Must the history hold what the step's events left?  A purge, a prune or an adoption may say no.
- */
+/* Must the history hold what the step's events left?  Not after a purge, prune or adoption. */
 static bool
 expects_version(const Fold *fold)
 {
@@ -190,8 +189,7 @@ expects_version(const Fold *fold)
 	return !may_be_purged && time > plan->adopted_through && time >= plan->pruned_before;
 }
 
-/* Does the entry's event come again with values for a version that was deleted or edited by hand?
- */
+/* Does the event come again with values for a version that was deleted or edited by hand? */
 static bool
 repeat_may_restore(const Fold *fold, const Row *entry)
 {

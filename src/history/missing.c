@@ -26,8 +26,7 @@ typedef struct Expectation
 	int64 keys;
 } Expectation;
 
-/* What the log tells of the open keys that were removed whole, with regard to an expectation's time
- */
+/* What the log tells of the open keys that were removed whole, as of an expectation's time */
 typedef struct Removals
 {
 	const Expectation *expectation;

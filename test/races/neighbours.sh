@@ -51,7 +51,8 @@ query_during_migration() {
 	expect_answer second 2
 }
 
-# read_until_changed NAME STATEMENTS: one transaction after another
+# read_until_changed NAME STATEMENTS: one transaction after another, with a client's short pause
+# between them.  Without it, getting all the locks would be left to the scheduler's whim.
 read_until_changed() {
 	connect "$1"
 	send "$1" "DO \$\$
@@ -59,12 +60,13 @@ read_until_changed() {
 			WHILE to_regclass('finished') IS NULL LOOP
 				$2;
 				COMMIT;
+				PERFORM pg_sleep(random() * 0.002);
 			END LOOP;
 		END \$\$"
 	wait_until "query ~ '^DO' FROM pg_stat_activity WHERE pid = ${backend_pid[$1]}"
 }
 
-# No moment is free of readers, and each has its own order.
+# Hardly a moment is free of readers, and each has its own order.
 busy_readers() {
 	local name
 	prepare_for_change
