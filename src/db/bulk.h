@@ -29,7 +29,7 @@ extern BulkWriter *begin_bulk_insert(const char *sql, QueryEnvironment *stages);
 extern BulkWriter *begin_bulk_update(const char *sql, QueryEnvironment *stages,
 									 int address_position);
 
-/* For an INSERT of any query's rows */
+/* For an INSERT of any query's rows into a plain table; see target.h */
 extern bool can_insert_in_bulk(const PlannedStmt *plan);
 extern uint64 insert_in_bulk(const PlannedStmt *plan, const char *sql, QueryEnvironment *stages);
 

@@ -87,8 +87,8 @@ add_to_batch(TupleTableSlot *row, void *state)
 		*slot = table_slot_create(inserter->target.table, &estate->es_tupleTable);
 		MemoryContextSwitchTo(outer);
 	}
+	target_check_row(&inserter->target, row);
 	ExecCopySlot(*slot, row);
-	target_check_row(&inserter->target, *slot);
 
 	inserter->batch_bytes += ExecFetchSlotHeapTuple(*slot, false, NULL)->t_len;
 	if (inserter->batch_rows == BATCH_ROWS || inserter->batch_bytes >= BATCH_BYTES)
@@ -172,12 +172,10 @@ has_volatile_defaults(Relation table)
 bool
 can_insert_in_bulk(const PlannedStmt *plan)
 {
-	ModifyTable *insert = (ModifyTable *) plan->planTree;
 	Relation table;
 	bool can;
 
-	if (plan->commandType != CMD_INSERT || !writes_plain_table(plan) ||
-		insert->onConflictAction != ONCONFLICT_NONE || insert->plan.initPlan != NIL)
+	if (plan->planTree->initPlan != NIL)
 		return false;
 	table = open_written_table(plan);
 	can = !has_volatile_defaults(table) &&
@@ -189,7 +187,7 @@ can_insert_in_bulk(const PlannedStmt *plan)
 BulkWriter *
 begin_bulk_insert(const char *sql, QueryEnvironment *stages)
 {
-	PlannedStmt *plan = plan_of_plain_write(sql, stages);
+	PlannedStmt *plan = plan_of_plain_write(query_analyze(sql, stages), sql);
 	Inserter *inserter;
 	EState *estate;
 	List *values;

@@ -241,7 +241,8 @@ describe_changes(Updater *updater, const Query *query)
 BulkWriter *
 begin_bulk_update(const char *sql, QueryEnvironment *stages, int address_position)
 {
-	PlannedStmt *plan = IsolationUsesXactSnapshot() ? NULL : plan_of_plain_write(sql, stages);
+	Query *query = query_analyze(sql, stages);
+	PlannedStmt *plan = IsolationUsesXactSnapshot() ? NULL : plan_of_plain_write(query, sql);
 	Updater *updater;
 	TupleDesc columns;
 
@@ -251,7 +252,7 @@ begin_bulk_update(const char *sql, QueryEnvironment *stages, int address_positio
 
 	updater = palloc(sizeof(Updater));
 	*updater = (Updater){{add_change, finish_updating}, plan, .address_position = address_position};
-	columns = describe_changes(updater, query_analyze(sql, stages));
+	columns = describe_changes(updater, query);
 	updater->change = MakeSingleTupleTableSlot(columns, &TTSOpsVirtual);
 	updater->changes =
 		tuplesort_begin_heap(columns, 1, &(AttrNumber){ADDRESS_COLUMN}, &(Oid){Int8LessOperator},

@@ -8,19 +8,23 @@
 
 #include "db/bulk.h"
 #include "db/modify.h"
+#include "db/target.h"
 
 uint64
 query_write(const char *sql, QueryEnvironment *stages, PlanStyle style)
 {
-	List *plans = query_plans(sql, stages, style);
+	Query *query = query_analyze(sql, stages);
+	bool is_plain_insert = query->commandType == CMD_INSERT && writes_plain_table(query);
+	List *plans = query_plans(query, sql, style);
 	uint64 written = 0;
 	ListCell *cell;
 
 	foreach(cell, plans)
 	{
 		PlannedStmt *plan = lfirst_node(PlannedStmt, cell);
-		uint64 processed = can_insert_in_bulk(plan) ? insert_in_bulk(plan, sql, stages)
-													: query_execute(plan, sql, stages, NULL, NULL);
+		uint64 processed = is_plain_insert && can_insert_in_bulk(plan)
+							   ? insert_in_bulk(plan, sql, stages)
+							   : query_execute(plan, sql, stages, NULL, NULL);
 
 		if (plan->canSetTag)
 			written = processed;

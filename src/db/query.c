@@ -174,10 +174,10 @@ query_analyze(const char *sql, QueryEnvironment *stages)
 
 /* One statement has several plans if the table that it writes has rules. */
 List *
-query_plans(const char *sql, QueryEnvironment *stages, PlanStyle style)
+query_plans(Query *analyzed, const char *sql, PlanStyle style)
 {
 	int level = steer_planner(style);
-	List *queries = QueryRewrite(query_analyze(sql, stages));
+	List *queries = QueryRewrite(analyzed);
 	List *plans = NIL;
 	ListCell *cell;
 
@@ -199,7 +199,7 @@ query_plans(const char *sql, QueryEnvironment *stages, PlanStyle style)
 PlannedStmt *
 query_plan(const char *select, QueryEnvironment *stages, PlanStyle style)
 {
-	return linitial_node(PlannedStmt, query_plans(select, stages, style));
+	return linitial_node(PlannedStmt, query_plans(query_analyze(select, stages), select, style));
 }
 
 static bool

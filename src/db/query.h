@@ -39,7 +39,7 @@ extern void query_lend_rights(Oid relid, Oid role);
 extern void query_end_loan(void);
 
 extern Query *query_analyze(const char *sql, QueryEnvironment *stages);
-extern List *query_plans(const char *sql, QueryEnvironment *stages, PlanStyle style);
+extern List *query_plans(Query *analyzed, const char *sql, PlanStyle style);
 extern PlannedStmt *query_plan(const char *select, QueryEnvironment *stages, PlanStyle style);
 extern uint64 query_execute(PlannedStmt *plan, const char *sql, QueryEnvironment *stages,
 							RowCallback callback, void *state);

@@ -45,25 +45,6 @@ has_generated_columns(TupleDesc columns)
 	return false;
 }
 
-bool
-writes_plain_table(const PlannedStmt *plan)
-{
-	ModifyTable *write = (ModifyTable *) plan->planTree;
-	Relation table;
-	bool is_plain;
-
-	if (ON_GREENPLUM || !IsA(write, ModifyTable) || list_length(plan->resultRelations) != 1 ||
-		plan->hasReturning || plan->hasModifyingCTE || write->withCheckOptionLists != NIL)
-		return false;
-	table = open_written_table(plan);
-	is_plain = table->rd_rel->relkind == RELKIND_RELATION &&
-			   table->rd_rel->relam == HEAP_TABLE_AM_OID && !table->rd_rel->relispartition &&
-			   !has_triggers_for(table->trigdesc, plan->commandType) &&
-			   !has_generated_columns(RelationGetDescr(table));
-	table_close(table, NoLock);
-	return is_plain;
-}
-
 /* Such a check may read the table, and so see in what order and batches its rows are written. */
 static bool
 has_mutable_checks(const TupleConstr *constraints)
@@ -76,22 +57,44 @@ has_mutable_checks(const TupleConstr *constraints)
 	return false;
 }
 
-PlannedStmt *
-plan_of_plain_write(const char *sql, QueryEnvironment *stages)
+static bool
+is_plain_table(Relation table, CmdType command)
 {
-	List *plans = query_plans(sql, stages, PLAN_FREELY);
-	PlannedStmt *plan = list_length(plans) == 1 ? linitial(plans) : NULL;
-	Relation table;
-	bool stands_alone;
+	const FormData_pg_class *form = table->rd_rel;
 
-	if (plan == NULL || !writes_plain_table(plan))
-		return NULL;
-	table = open_written_table(plan);
-	stands_alone = table->rd_rules == NULL && !table->rd_rel->relhassubclass &&
-				   !has_mutable_checks(RelationGetDescr(table)->constr);
+	return form->relkind == RELKIND_RELATION && form->relam == HEAP_TABLE_AM_OID &&
+		   !form->relispartition && !form->relhassubclass && table->rd_rules == NULL &&
+		   !has_triggers_for(table->trigdesc, command) &&
+		   !has_generated_columns(RelationGetDescr(table)) &&
+		   !has_mutable_checks(RelationGetDescr(table)->constr);
+}
+
+/* Analysis has already locked the table. */
+bool
+writes_plain_table(const Query *query)
+{
+	Relation table;
+	bool is_plain;
+
+	if (ON_GREENPLUM || query->returningList != NIL || query->hasModifyingCTE ||
+		query->onConflict != NULL)
+		return false;
+	table = table_open(rt_fetch(query->resultRelation, query->rtable)->relid, NoLock);
+	is_plain = is_plain_table(table, query->commandType);
 	table_close(table, NoLock);
-	if (!stands_alone)
+	return is_plain;
+}
+
+PlannedStmt *
+plan_of_plain_write(const Query *query, const char *sql)
+{
+	PlannedStmt *plan;
+
+	if (!writes_plain_table(query))
 		return NULL;
+	/* Planning scribbles on its input. */
+	plan =
+		linitial_node(PlannedStmt, query_plans((Query *) copyObjectImpl(query), sql, PLAN_FREELY));
 	check_plan_permissions(plan);
 	return plan;
 }

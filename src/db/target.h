@@ -14,11 +14,11 @@ typedef struct Target
 	EState *estate;
 } Target;
 
-/* Is it a heap with no parent or generated column, and no trigger for this statement? */
-extern bool writes_plain_table(const PlannedStmt *plan);
+/* Is its target a lone heap, with no trigger, rule or check that could watch the write? */
+extern bool writes_plain_table(const Query *query);
 
-/* Plans such a write and checks privileges.  NULL for another, or if rules or checks apply. */
-extern PlannedStmt *plan_of_plain_write(const char *sql, QueryEnvironment *stages);
+/* Plans such a write and checks its privileges.  NULL for any other. */
+extern PlannedStmt *plan_of_plain_write(const Query *query, const char *sql);
 
 extern Relation open_written_table(const PlannedStmt *plan);
 extern Target target_open(const PlannedStmt *plan);

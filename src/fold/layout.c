@@ -13,7 +13,7 @@ static const struct
 	const char *name;
 	Oid type;
 } fixed_columns[FIXED_COLUMNS] = {
-	[AT_MUST_PASS] = {"must_pass", BOOLOID},
+	[AT_SIFT_FLAG] = {"sift_flag", BOOLOID},
 	[AT_TIME] = {"time", TIMESTAMPTZOID},
 	[AT_KIND] = {"kind", INT4OID},
 	[AT_FLAGS] = {"flags", INT4OID},

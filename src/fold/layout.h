@@ -18,7 +18,7 @@
 
 typedef enum FixedColumn
 {
-	AT_MUST_PASS,	/* for the sift.  It sets this where a key vanishes from a series */
+	AT_SIFT_FLAG,	/* on the way into the sift, "must pass"; on the way out, "unmatched" */
 	AT_TIME,		/* of a statement, or a version's start.  The sort cuts it to the grain */
 	AT_KIND,		/* a RowKind or an EditKind */
 	AT_FLAGS,		/* ENTRY_*; a ROW_LOAD has its LoadKind too, by KIND_FACTOR */
@@ -49,6 +49,9 @@ typedef enum RowKind
 /* The flags of a version, and of an edit to one */
 #define VERSION_IS_TOMBSTONE ENTRY_DELETES
 #define VERSION_WAS_TOMBSTONE 0x01
+
+/* A version that comes with its key alone, as its values are known to differ from the new ones */
+#define VERSION_LACKS_VALUES 0x80
 
 /* An entry that has an order, in a call that has none to compare it with */
 #define ENTRY_HAS_OTHER_ORDER 0x10

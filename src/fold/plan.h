@@ -55,7 +55,8 @@ typedef struct FoldPlan
 	bool allows_past;
 	bool allows_twins; /* identical rows of a key */
 	bool skips_bad_keys;
-	bool has_placeholder; /* then hashes tell a NULL from a value that is kept */
+	bool reads_replaced_values; /* those of a version that a new row ends */
+	bool has_placeholder;		/* then hashes tell a NULL from a value that is kept */
 	bool consumes;
 	bool may_meet_corrections;
 	OnStale on_stale;

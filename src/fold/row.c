@@ -138,7 +138,11 @@ compare_keys(const RowType *type, const Row *left, const Row *right)
 bool
 same_fields(const RowType *type, const Row *left, const Row *right, int first, int end)
 {
-	for (int field = first; left != right && field < end; field++)
+	if (left == right || first == end)
+		return true;
+	if ((left->flags | right->flags) & VERSION_LACKS_VALUES)
+		return false;
+	for (int field = first; field < end; field++)
 	{
 		int i = field_column(type->layout, field);
 

@@ -36,8 +36,9 @@ struct FoldSort
 {
 	Layout layout;
 	Clock clock;
+	bool reads_replaced_values;
 	TupleDesc columns;
-	TupleTableSlot *cut_row;
+	TupleTableSlot *changed_row;
 	TupleTableSlot *sorted_row;
 	SortedRows statements;
 	SortedRows versions;
@@ -92,7 +93,8 @@ fold_sort_begin(const FoldPlan *plan, TupleDesc columns)
 	sort->layout = plan->layout;
 	sort->clock = plan_clock(plan);
 	sort->columns = columns;
-	sort->cut_row = MakeSingleTupleTableSlot(columns, &TTSOpsVirtual);
+	sort->changed_row = MakeSingleTupleTableSlot(columns, &TTSOpsVirtual);
+	sort->reads_replaced_values = plan->reads_replaced_values;
 	sort->sorted_row = MakeSingleTupleTableSlot(columns, &TTSOpsMinimalTuple);
 	sort->statements.sort = begin_tuplesort(&plan->layout, columns, STATEMENT_SHARES);
 	sort->versions.sort = begin_tuplesort(&plan->layout, columns, VERSION_SHARES);
@@ -100,57 +102,84 @@ fold_sort_begin(const FoldPlan *plan, TupleDesc columns)
 	return sort;
 }
 
-/*
- * A row of a series of snapshots has no "until" yet, since the sift may have changed its time.  It
- * does that in the row that it adds where a key vanishes, which counts as a delete.
- */
-static bool
-complete_series_row(const Layout *layout, Datum *values, bool *nulls)
+/* Closing a version needs no values, so they are not worth sorting. */
+static void
+leave_out_values(const Layout *layout, Datum *values, bool *nulls)
 {
-	int until = fixed_column(layout, AT_UNTIL);
+	Datum *flags = &values[fixed_column(layout, AT_FLAGS)];
 
-	if (DatumGetInt32(values[fixed_column(layout, AT_KIND)]) != ROW_SNAPSHOT || !nulls[until])
+	memset(nulls + layout->key, true, layout->tracked);
+	memset(nulls + field_column(layout, compared_fields(layout)), true, layout->ignored);
+	*flags = Int32GetDatum(DatumGetInt32(*flags) | VERSION_LACKS_VALUES);
+}
+
+/* A row of a series has no "until" yet, since the sift may have changed its time. */
+static void
+complete_series_row(const Layout *layout, Datum *values, bool *nulls, bool is_unmatched)
+{
+	values[fixed_column(layout, AT_UNTIL)] = values[fixed_column(layout, AT_TIME)];
+	nulls[fixed_column(layout, AT_UNTIL)] = nulls[fixed_column(layout, AT_TIME)];
+	values[fixed_column(layout, AT_FLAGS)] = Int32GetDatum(is_unmatched ? ENTRY_DELETES : 0);
+}
+
+/* Puts what the sift found out into the fold's terms, and returns whether that changed the row. */
+static bool
+take_sift_flag(const FoldSort *sort, RowKind kind, TupleTableSlot *row)
+{
+	const Layout *layout = &sort->layout;
+	bool is_unmatched = DatumGetBool(fixed_value_of(layout, row, AT_SIFT_FLAG));
+
+	if (kind == ROW_VERSION && is_unmatched && !sort->reads_replaced_values)
+		leave_out_values(layout, row->tts_values, row->tts_isnull);
+	else if (kind == ROW_SNAPSHOT && row->tts_isnull[fixed_column(layout, AT_UNTIL)])
+		complete_series_row(layout, row->tts_values, row->tts_isnull, is_unmatched);
+	else
 		return false;
-	values[until] = values[fixed_column(layout, AT_TIME)];
-	nulls[until] = nulls[fixed_column(layout, AT_TIME)];
-	values[fixed_column(layout, AT_FLAGS)] =
-		Int32GetDatum(DatumGetBool(values[fixed_column(layout, AT_MUST_PASS)]) ? ENTRY_DELETES : 0);
 	return true;
 }
 
 /*
  * Cutting the time here spares each query working it out twice.  The uncut one becomes "exact",
- * where it differs.  Most rows need no change, and a stored tuple is then copied as it is.
+ * where it differs.  Returns whether it does.
  */
+static bool
+cut_time_of_row(const FoldSort *sort, TupleTableSlot *row)
+{
+	int time = fixed_column(&sort->layout, AT_TIME);
+	int exact = fixed_column(&sort->layout, AT_EXACT);
+	Datum uncut = row->tts_values[time];
+
+	if (row->tts_isnull[time])
+		return false;
+	row->tts_values[time] = TimestampTzGetDatum(cut_time(&sort->clock, DatumGetTimestampTz(uncut)));
+	if (row->tts_values[time] == uncut)
+		return false;
+	if (row->tts_isnull[exact])
+		row->tts_values[exact] = uncut;
+	row->tts_isnull[exact] = false;
+	return true;
+}
+
+/* Most rows need no change, and a stored tuple is then copied as it is. */
 void
 fold_sort_add(TupleTableSlot *row, void *state)
 {
 	FoldSort *sort = state;
-	int time = fixed_column(&sort->layout, AT_TIME);
-	int exact = fixed_column(&sort->layout, AT_EXACT);
-	TupleTableSlot *cut = ExecClearTuple(sort->cut_row);
-	bool is_version;
-	bool is_completed;
+	TupleTableSlot *changed = ExecClearTuple(sort->changed_row);
+	RowKind kind;
+	bool is_changed;
 
 	slot_getallattrs(row);
-	is_version = DatumGetInt32(fixed_value_of(&sort->layout, row, AT_KIND)) == ROW_VERSION;
-	sort->has_versions |= is_version;
-	memcpy(cut->tts_values, row->tts_values, sort->columns->natts * sizeof(Datum));
-	memcpy(cut->tts_isnull, row->tts_isnull, sort->columns->natts * sizeof(bool));
-	is_completed = complete_series_row(&sort->layout, cut->tts_values, cut->tts_isnull);
-	if (!cut->tts_isnull[time])
-		cut->tts_values[time] =
-			TimestampTzGetDatum(cut_time(&sort->clock, DatumGetTimestampTz(row->tts_values[time])));
-	if (cut->tts_isnull[exact] && cut->tts_values[time] != row->tts_values[time])
-	{
-		cut->tts_values[exact] = row->tts_values[time];
-		cut->tts_isnull[exact] = false;
-	}
-	park_large_values(sort->parking, cut->tts_values, cut->tts_isnull);
-	if (is_completed || cut->tts_values[time] != row->tts_values[time] ||
-		parking_is_used(sort->parking))
-		row = ExecStoreVirtualTuple(cut);
-	tuplesort_puttupleslot(is_version ? sort->versions.sort : sort->statements.sort, row);
+	kind = DatumGetInt32(fixed_value_of(&sort->layout, row, AT_KIND));
+	memcpy(changed->tts_values, row->tts_values, sort->columns->natts * sizeof(Datum));
+	memcpy(changed->tts_isnull, row->tts_isnull, sort->columns->natts * sizeof(bool));
+	is_changed = take_sift_flag(sort, kind, changed);
+	is_changed |= cut_time_of_row(sort, changed);
+	park_large_values(sort->parking, changed->tts_values, changed->tts_isnull);
+	if (is_changed || parking_is_used(sort->parking))
+		row = ExecStoreVirtualTuple(changed);
+	tuplesort_puttupleslot(kind == ROW_VERSION ? sort->versions.sort : sort->statements.sort, row);
+	sort->has_versions |= kind == ROW_VERSION;
 }
 
 bool

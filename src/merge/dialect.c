@@ -145,7 +145,7 @@ columns_kept_if_null(const Merge *merge)
 	return columns;
 }
 
-static bool
+bool
 has_partial_updates(const Merge *merge)
 {
 	return merge->is_delta && (setting_value(&merge->options, SETTING_KEEP_IF_NULL) != NULL ||

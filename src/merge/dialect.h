@@ -11,6 +11,8 @@
 extern char *sql_deletes(const Merge *merge);
 extern char *sql_is_placeholder(const Merge *merge, const Field *field);
 
+extern bool has_partial_updates(const Merge *merge);
+
 /* A row's AT_COLUMNS_SET, or NULL if every row sets every column */
 extern char *sql_columns_set(const Merge *merge);
 

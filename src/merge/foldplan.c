@@ -83,6 +83,8 @@ plan_call(FoldPlan *plan, const Merge *merge, const Batch *batch)
 	plan->allows_twins =
 		plan->skips_bad_keys || plan->counts_events || merge->mapping->order != NIL;
 	plan->has_placeholder = setting_value(&merge->options, SETTING_UNCHANGED_VALUE) != NULL;
+	plan->reads_replaced_values = merge->only_lists || has_partial_updates(merge) ||
+								  plan->has_tombstones || plan->layout.overwritten > 0;
 	plan->consumes = request->consume;
 	plan->may_meet_corrections = latest_correction_end(merge) != BEGINNING_OF_TIME;
 	if (!checks_staleness(merge, batch))

@@ -100,7 +100,7 @@ sql_row(const Merge *merge, const RowSql *row)
 
 	foreach(cell, row->fields)
 		values[field_column(&layout, count++)] = lfirst(cell);
-	values[fixed_column(&layout, AT_MUST_PASS)] = "false";
+	values[fixed_column(&layout, AT_SIFT_FLAG)] = "false";
 	values[fixed_column(&layout, AT_KIND)] = sql_integer(row->kind);
 	values[fixed_column(&layout, AT_FLAGS)] = "0";
 	for (FixedColumn column = 0; column < FIXED_COLUMNS; column++)

@@ -151,11 +151,11 @@ sql_statements(const Merge *merge, const Batch *batch)
 		SLOT(has_time_of_day,
 			 sql_flag_if(sql_has_time_of_day(merge, batch), ENTRY_HAS_TIME_OF_DAY)));
 	row.fixed[AT_COLUMNS_SET] = sql_columns_set(merge);
-	row.fixed[AT_MUST_PASS] = deletes;
+	row.fixed[AT_SIFT_FLAG] = deletes;
 	if (mapping->date != NULL)
 		describe_bad_time(merge, &row);
 	if (mapping->date != NULL && batch->has_moment)
-		row.fixed[AT_MUST_PASS] = sql_format(
+		row.fixed[AT_SIFT_FLAG] = sql_format(
 			"{deletes} OR {instant} IS NULL OR {has_own_time}",
 			SLOT(has_own_time,
 				 has_own_times(merge, batch) ? sql_row_has_time_of_day(mapping->date) : "false"),
@@ -219,6 +219,6 @@ sql_count_plain_snapshots(const Stage *sifted)
 {
 	return sql_format(
 		"SELECT pg_catalog.count(*) FROM (SELECT FROM {sifted} s"
-		" WHERE (s.flags & {has_time_of_day}) = 0 AND NOT s.must_pass AND s.time IS NOT NULL GROUP BY s.time) days",
+		" WHERE (s.flags & {has_time_of_day}) = 0 AND NOT s.sift_flag AND s.time IS NOT NULL GROUP BY s.time) days",
 		SLOT(sifted, sifted->from), SLOT(has_time_of_day, sql_integer(ENTRY_HAS_TIME_OF_DAY)));
 }

@@ -103,7 +103,7 @@ sql_versions_to_sift(const Merge *merge, TimestampTz time, const KeySet *scopes)
 		conditions = lappend(conditions, sql_lasts_past(period, "h", last));
 		is_sound = lappend(is_sound, sql_is_open(period, "h"));
 	}
-	row.fixed[AT_MUST_PASS] = psprintf("%s IS NOT TRUE", sql_all(is_sound));
+	row.fixed[AT_SIFT_FLAG] = psprintf("%s IS NOT TRUE", sql_all(is_sound));
 	if (scopes->stage == NULL)
 		return sql_format("SELECT {row} FROM {history} h WHERE {conditions}",
 						  SLOT(row, sql_row(merge, &row)), SLOT(history, history->table->sql),

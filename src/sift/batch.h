@@ -11,7 +11,6 @@
 #include "sift/entry.h"
 
 #define BATCH_ROWS 64
-#define CACHE_LINE_BYTES 64
 
 typedef struct Vector
 {

@@ -11,6 +11,7 @@
 #include "catalog/pg_type.h"
 
 #include "db/compat.h"
+#include "db/prefetch.h"
 #include "sift/deform.h"
 
 typedef struct Attribute
@@ -205,7 +206,7 @@ prefetch_part(Deformer *deformer, int bytes)
 void
 deform_tuples(Deformer *deformer, const HeapTupleHeader *tuples, int count)
 {
-	int prefetch_bytes = BLCKSZ / Max(deformer->count, 1);
+	int bytes_per_column = BLCKSZ / Max(deformer->count, 1);
 	Cursors cursors;
 	bool all_stored;
 
@@ -215,7 +216,7 @@ deform_tuples(Deformer *deformer, const HeapTupleHeader *tuples, int count)
 	{
 		const Attribute *attribute = &deformer->attributes[index];
 
-		prefetch_part(deformer, prefetch_bytes);
+		prefetch_part(deformer, bytes_per_column);
 		if (!all_stored && index % BITS_PER_BYTE == 0)
 			find_absent(&cursors, index);
 		read_attribute(&cursors, attribute, (uint8) (1 << (index % BITS_PER_BYTE)));

@@ -24,7 +24,7 @@ typedef uint64 Address;
 
 #define ADDRESS_MUST_PASS 0x1
 #define ADDRESS_NULL_KEY 0x2
-#define ADDRESS_VANISHES 0x4 /* fetch the row to say that its key is gone at the next time */
+#define ADDRESS_UNMATCHED 0x4 /* set on an address that passes; see sift.h */
 #define ADDRESS_FLAG_BITS 3
 #define ADDRESS_PLACE_BITS 59
 
@@ -72,13 +72,24 @@ address_place(Address address)
 	return (address >> ADDRESS_FLAG_BITS) & ((UINT64CONST(1) << ADDRESS_PLACE_BITS) - 1);
 }
 
+static inline bool
+have_same_fingerprint(const Entry *left, const Entry *right)
+{
+	return left->fingerprint_low == right->fingerprint_low &&
+		   left->fingerprint_high == right->fingerprint_high;
+}
+
+static inline bool
+must_either_pass(const Entry *left, const Entry *right)
+{
+	return ((left->address | right->address) & ADDRESS_MUST_PASS) != 0;
+}
+
 /* Are the rows identical, and free to be dropped? */
 static inline bool
 may_drop(const Entry *left, const Entry *right)
 {
-	return left->fingerprint_low == right->fingerprint_low &&
-		   left->fingerprint_high == right->fingerprint_high &&
-		   ((left->address | right->address) & ADDRESS_MUST_PASS) == 0;
+	return have_same_fingerprint(left, right) && !must_either_pass(left, right);
 }
 
 #endif

@@ -21,6 +21,7 @@
 typedef struct Cursor
 {
 	Tuplesortstate *addresses;
+	int flag_column;
 	Address address;
 	bool at_end;
 } Cursor;
@@ -61,11 +62,10 @@ is_in_leaf(const Cursor *cursor, const Leaf *leaf, ItemPointer tuple)
 static void
 emit(const Cursor *cursor, Input *input, TupleTableSlot *row)
 {
+	row->tts_values[cursor->flag_column] = BoolGetDatum((cursor->address & ADDRESS_UNMATCHED) != 0);
+	row->tts_isnull[cursor->flag_column] = false;
 	input->passed_rows++;
-	if (cursor->address & ADDRESS_VANISHES)
-		input->emit_vanishing(row, input->emit_state);
-	else
-		input->emit(row, input->emit_state);
+	input->emit(row, input->emit_state);
 }
 
 static void
@@ -151,10 +151,11 @@ fetch_from_leaves(Cursor *cursor, Input *input, ExprContext *context)
 
 /* Hands each row to its input's callback, in the order of the addresses. */
 void
-fetch_rows(Input *const *inputs, int input_count, Store *store, Tuplesortstate *addresses)
+fetch_rows(Input *const *inputs, int input_count, int flag_column, Store *store,
+		   Tuplesortstate *addresses)
 {
 	ExprContext *context = CreateStandaloneExprContext();
-	Cursor cursor = {.addresses = addresses};
+	Cursor cursor = {addresses, flag_column};
 
 	tuplesort_performsort(addresses);
 	advance(&cursor);

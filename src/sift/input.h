@@ -29,9 +29,8 @@ typedef struct Input
 	QueryEnvironment *stages;
 	PlannedStmt *plan;
 	TupleDesc columns;
-	List *leaves;				/* NIL if the executor has to feed the sift */
-	RowCallback emit;			/* takes the rows that pass */
-	RowCallback emit_vanishing; /* and those after which their key vanishes */
+	List *leaves;	  /* NIL if the executor has to feed the sift */
+	RowCallback emit; /* takes the rows that pass */
 	void *emit_state;
 	int64 passed_rows;
 } Input;

@@ -115,7 +115,8 @@ static void
 emit_passed(Sift *sift)
 {
 	workers_end(sift->workers);
-	fetch_rows(sift->inputs, sift->input_count, sift->store, sift->passed);
+	fetch_rows(sift->inputs, sift->input_count, sift->params.flag_column, sift->store,
+			   sift->passed);
 }
 
 static const char *
@@ -203,7 +204,7 @@ typedef struct SeriesState
 {
 	const Input *input;
 	TimeList *times;
-	int time_column;
+	int flag_column;
 	EntrySink partitions;
 } SeriesState;
 
@@ -226,36 +227,27 @@ count_and_partition(const void *data, int count, void *state)
 	series->partitions.accept(entries, count, series->partitions.state);
 }
 
-/* The row's flag now says whether its key vanishes, and if so its time says when. */
-static void
-emit_series_row(SeriesState *series, TupleTableSlot *row, TimestampTz vanishes_at)
+static Datum
+next_time(const TimeList *times, Datum time)
 {
-	int flag_column = series->time_column - 1;
-
-	row->tts_values[flag_column] = BoolGetDatum(vanishes_at != NO_TIME);
-	row->tts_isnull[flag_column] = false;
-	if (vanishes_at != NO_TIME)
-		row->tts_values[series->time_column] = TimestampTzGetDatum(vanishes_at);
-	series->input->emit(row, series->input->emit_state);
-}
-
-static void
-emit_passing(TupleTableSlot *row, void *series)
-{
-	emit_series_row(series, row, NO_TIME);
-}
-
-static void
-emit_vanishing(TupleTableSlot *row, void *state)
-{
-	SeriesState *series = state;
-	int position =
-		times_find(series->times, DatumGetTimestampTz(row->tts_values[series->time_column]));
+	int position = times_find(times, DatumGetTimestampTz(time));
 
 	/* A function can be declared stable and not be. */
-	if (position < 0 || position == series->times->count - 1)
+	if (position < 0 || position == times->count - 1)
 		elog(ERROR, "the time of a source row changed while it was read");
-	emit_series_row(series, row, series->times->items[position + 1].time);
+	return TimestampTzGetDatum(times->items[position + 1].time);
+}
+
+/* An unmatched row stands for its key's absence at the next time. */
+static void
+emit_series_row(TupleTableSlot *row, void *state)
+{
+	SeriesState *series = state;
+	Datum *time = &row->tts_values[series->flag_column + 1];
+
+	if (DatumGetBool(row->tts_values[series->flag_column]))
+		*time = next_time(series->times, *time);
+	series->input->emit(row, series->input->emit_state);
 }
 
 /*
@@ -270,11 +262,10 @@ sift_series_locally(const Input *input, const SeriesRequest *request, bool force
 	Input *inputs[] = {&source};
 	Sift sift = {inputs, lengthof(inputs),
 				 hash_params_draw(request->key_columns, request->compared_columns), force_spill};
-	SeriesState series = {input, times, sift.params.flag_column + 1};
+	SeriesState series = {input, times, sift.params.flag_column};
 	EntrySink sink = {count_and_partition, &series};
 
-	source.emit = emit_passing;
-	source.emit_vanishing = emit_vanishing;
+	source.emit = emit_series_row;
 	source.emit_state = &series;
 	sift.params.timed = true;
 	begin_sift(&sift);

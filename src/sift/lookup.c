@@ -19,6 +19,7 @@
 #include "utils/snapmgr.h"
 
 #include "db/compat.h"
+#include "db/prefetch.h"
 #include "sift/formula.h"
 #include "sift/lookup.h"
 
@@ -147,8 +148,7 @@ keep_visible(Relation table, HeldPage *held)
 	{
 		const char *tuple = page + ItemIdGetOffset(PageGetItemId(page, held->offsets[i]));
 
-		__builtin_prefetch(tuple);
-		__builtin_prefetch(tuple + CACHE_LINE_BYTES);
+		prefetch_bytes(tuple, 2 * CACHE_LINE_BYTES);
 	}
 	for (int i = 0; i < held->count; i++)
 	{
@@ -177,8 +177,7 @@ lookup_next_page(Lookup *lookup, HeldPage *held)
 	held->count = 0;
 
 	/* The page's header arrives in the cache while the index is read. */
-	for (int offset = 0; offset < PAGE_HEAD_BYTES; offset += CACHE_LINE_BYTES)
-		__builtin_prefetch(BufferGetPage(held->buffer) + offset);
+	prefetch_bytes(BufferGetPage(held->buffer), PAGE_HEAD_BYTES);
 	do
 	{
 		held->offsets[held->count++] = ItemPointerGetOffsetNumber(lookup->next);

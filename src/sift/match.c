@@ -130,6 +130,7 @@ match_sources(const void *data, int count, void *state)
 	}
 }
 
+/* A group that has not passed has just one source row. */
 static inline void
 join_group(Matcher *matcher, Group *group, const Entry *version)
 {
@@ -137,8 +138,11 @@ join_group(Matcher *matcher, Group *group, const Entry *version)
 		group->held_version = version->address;
 	else
 	{
+		bool is_unmatched = !group->has_passed && !have_same_fingerprint(&group->first, version) &&
+							!must_either_pass(&group->first, version);
+
 		pass_group(matcher, group);
-		pass(matcher, version->address);
+		pass(matcher, version->address | (is_unmatched ? ADDRESS_UNMATCHED : 0));
 	}
 	group->has_version = true;
 }

@@ -74,7 +74,7 @@ leave_step(const Walk *walk, const TimedEntry *next)
 	if (next != NULL && next->key_image == walk->first.key_image &&
 		next->time == times->items[walk->position + 1].time)
 		return true;
-	pass(walk, walk->first.entry.address | ADDRESS_VANISHES);
+	pass(walk, walk->first.entry.address | ADDRESS_UNMATCHED);
 	return false;
 }
 
@@ -336,7 +336,7 @@ match_partition(const Partition *partition, void *state)
 }
 
 /*
- * Puts into the sort the addresses of the rows that pass, and with ADDRESS_VANISHES those of rows
+ * Puts into the sort the addresses of the rows that pass, and with ADDRESS_UNMATCHED those of rows
  * whose key is gone at the next time.  It may use the memory twice: for partitions, and to sort.
  */
 void

@@ -7,6 +7,10 @@
 
 #include "sift/request.h"
 
+/*
+ * Sifts a source against the versions.  In the rows that pass, the boolean has a new meaning: it is
+ * true in a version that is "unmatched", which is sure to differ from every row of the source.
+ */
 extern Candidates sift(Staging *staging, const SiftRequest *request);
 
 /*
@@ -17,7 +21,7 @@ extern Candidates sift(Staging *staging, const SiftRequest *request);
  * row at its time, and neither must pass.  A row with no time passes, and is counted in none.
  *
  * Where a key has rows at one time and none at the next, a copy of one of them is added, with that
- * next time.  The boolean comes out true in these copies alone.  For this, keys are told apart by
+ * next time.  These copies alone come out as unmatched.  For this, keys are told apart by
  * their images.  So a key with two spellings, such as 1.0 and 1.00, vanishes once for each, perhaps
  * at a time when a row with the other passes.  A key with a NULL in it never vanishes.
  *
