@@ -83,7 +83,12 @@ begin_sift(Sift *sift)
 	for (int side = 0; side < sift->input_count; side++)
 		input_open_leaves(sift->inputs[side], entry_columns(&sift->params), expected_rows);
 	sift->fingerprinter = fingerprinter_create(&sift->params, last_input(sift)->columns);
-	sift->store = store_create(memory_share(sift, STORE_SHARE));
+
+	/*
+	 * Huge pages are slow to come by where a hypervisor has taken free memory back.  A series needs
+	 * so many that they would cost more than they save.
+	 */
+	sift->store = store_create(memory_share(sift, STORE_SHARE), !sift->params.timed);
 	sift->entries = partitioning_create(sift->store, entry_size(&sift->params), expected_rows,
 										memory_share(sift, CHUNKS_SHARE));
 	sift->passed = begin_datum_sort(INT8OID, memory_share(sift, ADDRESSES_SHARE));

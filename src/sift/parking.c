@@ -39,7 +39,7 @@ parking_begin(TupleDesc columns, List *sort_columns)
 		if (TupleDescAttr(columns, i)->attlen == -1 && !list_member_int(sort_columns, i))
 			parking->columns[parking->column_count++] = i;
 	}
-	parking->store = store_create(0);
+	parking->store = store_create(0, false);
 	parking->row_context =
 		AllocSetContextCreate(CurrentMemoryContext, "zipper parking", ALLOCSET_SMALL_SIZES);
 	return parking;

@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include <sys/mman.h>
+
 #include "commands/tablespace.h"
 #include "pgstat.h"
 #include "storage/fd.h"
@@ -17,11 +19,9 @@
 /* Small enough for malloc to recycle, which matters to a sift of a hundred rows */
 #define BLOCK_BYTES ((Size) 64 * 1024)
 
-/*
- * Blocks are cut from slabs, which double up to this size.  Huge pages would save a little on a
- * warm machine, but are far slower where a hypervisor has taken free memory back.
- */
+/* Blocks are cut from slabs, which double up to this size. */
 #define LARGEST_SLAB_BYTES ((Size) 32 * 1024 * 1024)
+#define HUGE_PAGE_BYTES ((Size) 2 * 1024 * 1024)
 
 /* A short read fetches this much, since its neighbours are often wanted next. */
 #define WINDOW_BYTES ((Size) 4096)
@@ -34,6 +34,7 @@ struct Store
 	uint64 memory_size; /* offsets from here on are in the file */
 	char **blocks;
 	Size block_count;
+	bool wants_huge_pages;
 
 	File file; /* negative until needed */
 	uint64 file_size;
@@ -46,15 +47,29 @@ struct Store
 };
 
 Store *
-store_create(Size memory)
+store_create(Size memory, bool wants_huge_pages)
 {
 	Store *store = palloc0(sizeof(Store));
 
 	store->context = CurrentMemoryContext;
 	store->memory_size = memory / BLOCK_BYTES * BLOCK_BYTES;
 	store->blocks = palloc(0);
+	store->wants_huge_pages = wants_huge_pages;
 	store->file = -1;
 	return store;
+}
+
+/* Faulting in small pages would take a tenth of the sift's time.  The kernel is free to decline. */
+static void
+ask_for_huge_pages(char *slab, Size size)
+{
+#ifdef MADV_HUGEPAGE
+	uintptr_t start = TYPEALIGN(HUGE_PAGE_BYTES, slab);
+	uintptr_t end = TYPEALIGN_DOWN(HUGE_PAGE_BYTES, slab + size);
+
+	if (start < end)
+		(void) madvise(slab + (start - (uintptr_t) slab), end - start, MADV_HUGEPAGE);
+#endif
 }
 
 static void
@@ -64,6 +79,8 @@ add_slab(Store *store)
 	Size size = Min(Max(store->size, BLOCK_BYTES), room);
 	char *slab = MemoryContextAlloc(store->context, size);
 
+	if (store->wants_huge_pages)
+		ask_for_huge_pages(slab, size);
 	store->blocks =
 		repalloc(store->blocks, (store->block_count + size / BLOCK_BYTES) * sizeof(char *));
 	for (Size offset = 0; offset < size; offset += BLOCK_BYTES)

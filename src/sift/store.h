@@ -7,7 +7,7 @@
 
 typedef struct Store Store;
 
-extern Store *store_create(Size memory);
+extern Store *store_create(Size memory, bool wants_huge_pages);
 extern uint64 store_append(Store *store, const void *data, Size length);
 extern void store_read(Store *store, uint64 offset, void *data, Size length);
 extern bool store_has_spilled(const Store *store);
