@@ -14,45 +14,72 @@
 #include "commands/extension.h"
 #include "nodes/makefuncs.h"
 #include "parser/parse_func.h"
+#include "parser/parse_type.h"
+#include "parser/parser.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
+#include "utils/varlena.h"
 
 #include "commands/grants.h"
 #include "db/objects.h"
 
 #define MAX_HEIRS 4
 
+#define MERGE_TYPES "regclass,regclass,timestamp,text,text,text,text,float8,text,bool,bool"
+
+/* From the key to order_by, and then max_delete_ratio and partition_by */
+#define SETTING_TYPES \
+	"text,text,text,text,bool,text,text,text,text,text,text,text,text,text,text,text,text,float8,text"
+
 typedef struct FormerFunction
 {
 	const char *name;
-	int argument_count;
+	const char *types;			  /* of its arguments, as pg_catalog names them */
 	const char *heirs[MAX_HEIRS]; /* its successor, and the new calls that do like work */
 } FormerFunction;
 
 static const FormerFunction former_functions[] = {
-	{"zipper_merge", 11, {"zipper_merge", "zipper_apply", "zipper_correct", "zipper_load_all"}},
-	{"zipper_diff", 11, {"zipper_diff"}},
-	{"zipper_backfill", 13, {"zipper_backfill"}},
-	{"zipper_rollback", 3, {"zipper_rollback", "zipper_prune", "zipper_erase"}},
-	{"zipper_create", 22, {"zipper_create", "zipper_prepare"}},
-	{"zipper_register", 22, {"zipper_register"}},
-	{"zipper_create_as_of_view", 3, {"zipper_create_as_of_view", "zipper_create_join_view"}},
-	{"zipper_diff_dates", 3, {"zipper_diff_dates", "zipper_changes", "zipper_scopes"}},
-	{"zipper_check", 12, {"zipper_check"}},
-	{"read_day", 2, {"read_time"}}};
+	{"zipper_merge",
+	 MERGE_TYPES,
+	 {"zipper_merge", "zipper_apply", "zipper_correct", "zipper_load_all"}},
+	{"zipper_diff", MERGE_TYPES, {"zipper_diff"}},
+	{"zipper_backfill",
+	 "regclass,regclass,text,timestamp,timestamp,bool,text,text,text,float8,text,bool,bool",
+	 {"zipper_backfill"}},
+	{"zipper_rollback",
+	 "regclass,timestamp,bool",
+	 {"zipper_rollback", "zipper_prune", "zipper_erase"}},
+	{"zipper_create", "text,regclass," SETTING_TYPES ",text", {"zipper_create", "zipper_prepare"}},
+	{"zipper_register", "regclass," SETTING_TYPES ",regclass,bool", {"zipper_register"}},
+	{"zipper_create_as_of_view",
+	 "regclass,timestamp,text",
+	 {"zipper_create_as_of_view", "zipper_create_join_view"}},
+	{"zipper_diff_dates",
+	 "regclass,timestamp,timestamp",
+	 {"zipper_diff_dates", "zipper_changes", "zipper_scopes"}},
+	{"zipper_check",
+	 "regclass,bool,text,text,text,text,bool,text,text,text,text,text",
+	 {"zipper_check"}},
+	{"read_day", "text,text", {"read_time"}}};
 
-/* Is this the schema in which the extension has the function's successor? */
+/* Takes TypeNames. */
 static bool
-is_home_of(const char *schema, const FormerFunction *former)
+are_types_of(List *arguments, const FormerFunction *former)
 {
-	ListCell *cell;
+	List *types;
+	ListCell *argument;
+	ListCell *type;
 
-	foreach(cell, functions_named(get_namespace_oid(schema, true), former->heirs[0]))
+	SplitIdentifierString(pstrdup(former->types), ',', &types);
+	if (list_length(arguments) != list_length(types))
+		return false;
+	forboth(argument, arguments, type, types)
 	{
-		if (getExtensionOfObject(ProcedureRelationId, lfirst_oid(cell)) ==
-			get_extension_oid("zipper", false))
-			return true;
+		if (LookupTypeNameOid(NULL, lfirst(argument), true) !=
+			LookupTypeNameOid(NULL, SystemTypeName(lfirst(type)), false))
+			return false;
 	}
-	return false;
+	return true;
 }
 
 /* NULL unless the name is qualified, as in a dump, and fits no function of today. */
@@ -66,27 +93,44 @@ find_former_function(ObjectWithArgs *function)
 		const FormerFunction *former = &former_functions[i];
 
 		if (strcmp(strVal(lsecond(function->objname)), former->name) == 0 &&
-			list_length(function->objargs) == former->argument_count &&
-			is_home_of(strVal(linitial(function->objname)), former) &&
+			are_types_of(function->objargs, former) &&
 			!OidIsValid(LookupFuncWithArgs(OBJECT_ROUTINE, function, true)))
 			return former;
 	}
 	return NULL;
 }
 
+/* With its arguments, since a user may have a function of the same name */
+static ObjectWithArgs *
+signature_of(Oid function, const char *schema)
+{
+	ObjectWithArgs *signature = makeNode(ObjectWithArgs);
+	Oid *types;
+	int count;
+
+	signature->objname =
+		list_make2(makeString(pstrdup(schema)), makeString(get_func_name(function)));
+	get_func_signature(function, &types, &count);
+	for (int i = 0; i < count; i++)
+		signature->objargs = lappend(signature->objargs, makeTypeNameFromOid(types[i], -1));
+	return signature;
+}
+
+/* Only the extension's own functions, so there are none if it is in another schema */
 static List *
-heirs_of(const FormerFunction *former, const char *schema)
+heirs_in(const char *schema, const FormerFunction *former)
 {
 	List *heirs = NIL;
+	ListCell *cell;
 
 	for (int i = 0; i < MAX_HEIRS && former->heirs[i] != NULL; i++)
 	{
-		ObjectWithArgs *heir = makeNode(ObjectWithArgs);
-
-		heir->objname =
-			list_make2(makeString(pstrdup(schema)), makeString(pstrdup(former->heirs[i])));
-		heir->args_unspecified = true;
-		heirs = lappend(heirs, heir);
+		foreach(cell, functions_named(get_namespace_oid(schema, true), former->heirs[i]))
+		{
+			if (getExtensionOfObject(ProcedureRelationId, lfirst_oid(cell)) ==
+				get_extension_oid("zipper", false))
+				heirs = lappend(heirs, signature_of(lfirst_oid(cell), schema));
+		}
 	}
 	return heirs;
 }
@@ -97,6 +141,7 @@ redirect_grant(GrantStmt *grant)
 	const FormerFunction *former;
 	ObjectWithArgs *function;
 	MemoryContext outer;
+	List *heirs;
 
 	if (grant->targtype != ACL_TARGET_OBJECT || list_length(grant->objects) != 1 ||
 		!IsA(linitial(grant->objects), ObjectWithArgs))
@@ -108,7 +153,11 @@ redirect_grant(GrantStmt *grant)
 
 	/* The statement outlasts the trigger's memory. */
 	outer = MemoryContextSwitchTo(GetMemoryChunkContext(grant));
-	grant->objects = heirs_of(former, strVal(linitial(function->objname)));
-	grant->objtype = OBJECT_ROUTINE;
+	heirs = heirs_in(strVal(linitial(function->objname)), former);
 	MemoryContextSwitchTo(outer);
+	if (heirs != NIL)
+	{
+		grant->objects = heirs;
+		grant->objtype = OBJECT_ROUTINE;
+	}
 }
