@@ -60,8 +60,28 @@ DROP ROLE regress_view_loader;
 ALTER FOREIGN TABLE yesterday OPTIONS (SET program 'echo 2');
 SELECT refused($$SELECT zipper_merge('history', 'daily', jan(2), date_column => 'dt')$$);
 ALTER FOREIGN TABLE yesterday OPTIONS (SET program 'false');
-UPDATE today SET dt = '2024-01-02T10:00Z';
+
+-- A program that fails is passed over only while there are plain dates, and nothing else.
+INSERT INTO today VALUES (4, 'z', '2024-01-02T10:00Z');
 SELECT refused_code($$SELECT zipper_merge('history', 'daily', jan(2), date_column => 'dt')$$);
+DELETE FROM today;
+SELECT refused_code($$SELECT zipper_merge('history', 'daily', jan(2), date_column => 'dt')$$);
+
+-- A time that it held after all is a late row, for snapshots and for events.
+INSERT INTO today VALUES (1, 'a', '2024-01-02');
+ALTER FOREIGN TABLE tomorrow OPTIONS (DROP filename, ADD program 'echo 1,a,2024-01-03');
+CREATE FUNCTION before_and_after(call text, OUT before text, OUT after text) LANGUAGE plpgsql AS $$
+BEGIN
+    CALL new_history();
+    ALTER FOREIGN TABLE yesterday OPTIONS (SET program 'false');
+    EXECUTE call;
+    before := chains();
+    ALTER FOREIGN TABLE yesterday OPTIONS (SET program 'echo 2,x,2024-01-01T23:00-05');
+    EXECUTE call;
+    after := chains();
+END $$;
+SELECT * FROM before_and_after($$CALL zipper_backfill('history', 'daily', 'dt', from_date => jan(2))$$);  -- gains 2:x[2,3)
+SELECT * FROM before_and_after($$SELECT zipper_apply('history', 'daily', 'dt', from_date => jan(2))$$);  -- gains 2:x[2,∞)
 
 -- Only Greenplum has kinds of storage.
 SELECT refused($$SELECT zipper_create('other', 'source', key => 'id', storage => 'ao_column')$$);

@@ -42,6 +42,7 @@ typedef struct Search
 	DateADT last;
 	DateADT earliest; /* the days that a time in the range may begin with, in some zone */
 	DateADT latest;
+	ErrorData **failure; /* of a neighbouring day's program, whose partition is left out */
 } Search;
 
 static char *sql_by_partitions(const Search *search, Oid relid);
@@ -194,7 +195,7 @@ sql_is_first_day(const Search *search)
 static char *
 sql_any_row(const Search *search, const char *condition)
 {
-	return sql_format("SELECT 1 FROM {source} WHERE {condition} LIMIT 1",
+	return sql_format("SELECT 1 FROM {source} s WHERE {condition} LIMIT 1",
 					  SLOT(source, search->source->sql), SLOT(condition, condition));
 }
 
@@ -204,34 +205,41 @@ read_first_row(void *select)
 	query_first_row(select, NULL);
 }
 
+static void
+refuse_neighbour(ErrorData *error)
+{
+	error->hint = pstrdup(
+		"A neighbouring day's partition is read too, as it may hold times in another zone.  Mend it, or pass the day's own partition as the source.");
+	ReThrowError(error);
+}
+
+static void
+mention_neighbour(const ErrorData *error)
+{
+	ereport(NOTICE, (errmsg("a neighbouring day's foreign partition is taken to be empty"),
+					 errdetail_internal("%s", error->message)));
+}
+
 /*
  * Is the foreign partition below this bound without its file or remote table, as tomorrow's may be?
- * The failure of a program does not say why.  It is excused only if the wanted day holds plain
- * dates, since the neighbour is then unlikely to hold a time with a zone.
+ * The failure of a program does not say why, and is left for excuse_failed_program to judge.
  */
 static bool
 has_not_arrived(const Search *search, PartitionDesc partitions, int position)
 {
-	Search probe = *search;
-	ErrorData *error;
+	ErrorData *error = attempt(read_first_row,
+							   sql_any_row(search, sql_between_bounds(search, partitions->boundinfo,
+																	  position - 1, position)));
 
-	probe.value = sql_column(NULL, search->column->column->name);
-	error = attempt(read_first_row,
-					sql_any_row(&probe, sql_between_bounds(&probe, partitions->boundinfo,
-														   position - 1, position)));
 	if (error == NULL)
 		return false;
-	if (error->sqlerrcode != ERRCODE_UNDEFINED_FILE &&
-		error->sqlerrcode != ERRCODE_UNDEFINED_TABLE &&
-		(error->sqlerrcode != ERRCODE_EXTERNAL_ROUTINE_EXCEPTION ||
-		 query_first_row(sql_any_row(&probe, sql_is_first_day(&probe)), NULL) == NULL))
-	{
-		error->hint = pstrdup(
-			"A neighbouring day's partition is read too, as it may hold times in another zone.  Mend it, or pass the day's own partition as the source.");
-		ReThrowError(error);
-	}
-	ereport(NOTICE, (errmsg("a neighbouring day's foreign partition is taken to be empty"),
-					 errdetail_internal("%s", error->message)));
+	if (error->sqlerrcode == ERRCODE_EXTERNAL_ROUTINE_EXCEPTION)
+		*search->failure = error;
+	else if (error->sqlerrcode == ERRCODE_UNDEFINED_FILE ||
+			 error->sqlerrcode == ERRCODE_UNDEFINED_TABLE)
+		mention_neighbour(error);
+	else
+		refuse_neighbour(error);
 	return true;
 }
 
@@ -454,6 +462,30 @@ sql_by_storage(const Search *search)
 	return condition;
 }
 
+static bool
+has_candidate(const Search *search, char *candidates, char *condition)
+{
+	return query_first_row(sql_any_row(search, sql_all(list_make2(candidates, condition))), NULL) !=
+		   NULL;
+}
+
+/*
+ * A neighbouring day matters only for its times with a zone.  It is taken to have none if the
+ * wanted days have rows, and all that can be read of them and their neighbours are plain dates.
+ */
+static void
+excuse_failed_program(const Search *search, char *candidates)
+{
+	char *has_time =
+		sql_format("pg_catalog.length({value}::pg_catalog.text) > {plain}",
+				   SLOT(value, search->value), SLOT(plain, sql_integer(strlen(DASHED_PATTERN))));
+
+	if (!has_candidate(search, candidates, sql_likeliest(search)) ||
+		has_candidate(search, candidates, has_time))
+		refuse_neighbour(*search->failure);
+	mention_neighbour(*search->failure);
+}
+
 /* Clamps the day to just outside the years that text or a number can spell. */
 static DateADT
 bounded_day(TimestampTz instant, pg_tz *zone)
@@ -487,9 +519,11 @@ sql_candidate_rows(const Table *source, const DayColumn *column, const char *val
 {
 	Search search = begin_search(column, value, from, add_to_time(until, -1));
 	Oid collation = column->column->collation;
+	ErrorData *failure = NULL;
 	char *condition;
 
 	search.source = source;
+	search.failure = &failure;
 	/* A nondeterministic collation may take a misspelled value for a proper one. */
 	if ((OidIsValid(collation) && !get_collation_isdeterministic(collation)) ||
 		!find_origin(source, column->column, &search.origin))
@@ -498,6 +532,8 @@ sql_candidate_rows(const Table *source, const DayColumn *column, const char *val
 	condition = sql_by_storage(&search);
 	if (condition == NULL)
 		return pstrdup("true");
+	if (failure != NULL)
+		excuse_failed_program(&search, condition);
 	return sql_format("({condition} OR {value} IS NULL)", SLOT(condition, condition),
 					  SLOT(value, value));
 }
