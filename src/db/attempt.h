@@ -5,15 +5,10 @@
 #ifndef ZIPPER_ATTEMPT_H
 #define ZIPPER_ATTEMPT_H
 
-#include "nodes/pg_list.h"
-
 /* Runs the work in a subtransaction.  If it fails, undoes it and returns the error. */
 extern ErrorData *attempt(void (*work)(void *state), void *state);
 
 /* Starts a new transaction, in the same memory context.  Needs a nonatomic SPI connection. */
 extern void commit_and_go_on(void);
-
-/* Takes ACCESS EXCLUSIVE on all the relations, in whatever order other transactions read them. */
-extern void lock_together(List *relids);
 
 #endif

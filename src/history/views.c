@@ -14,8 +14,8 @@
 #include "nodes/makefuncs.h"
 #include "utils/lsyscache.h"
 
-#include "db/attempt.h"
 #include "db/compat.h"
+#include "db/locks.h"
 #include "db/objects.h"
 #include "db/query.h"
 #include "db/rights.h"
@@ -248,7 +248,7 @@ lock_with_readers(Oid relid)
 	List *views = reader_views(relid);
 
 	if (views != NIL)
-		lock_together(lappend_oid(views, relid));
+		lock_together(lcons_oid(relid, views));
 }
 
 /*

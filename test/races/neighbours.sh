@@ -51,8 +51,7 @@ query_during_migration() {
 	expect_answer second 2
 }
 
-# read_until_changed NAME STATEMENTS: one transaction after another, with a client's short pause
-# between them.  Without it, getting all the locks would be left to the scheduler's whim.
+# read_until_changed NAME STATEMENTS: one transaction after another
 read_until_changed() {
 	connect "$1"
 	send "$1" "DO \$\$
@@ -60,13 +59,12 @@ read_until_changed() {
 			WHILE to_regclass('finished') IS NULL LOOP
 				$2;
 				COMMIT;
-				PERFORM pg_sleep(random() * 0.002);
 			END LOOP;
 		END \$\$"
 	wait_until "query ~ '^DO' FROM pg_stat_activity WHERE pid = ${backend_pid[$1]}"
 }
 
-# Hardly a moment is free of readers, and each has its own order.
+# No moment is free of readers, and each has its own order.
 busy_readers() {
 	local name
 	prepare_for_change
@@ -78,6 +76,26 @@ busy_readers() {
 	for name in by_view by_table by_both; do
 		expect_success "$name"
 	done
+}
+
+# The change has the table and waits for a view, and only then does the view's holder want the table.
+cycle_closes_late() {
+	prepare_for_change
+	run second "BEGIN; COMMENT ON COLUMN history_current.id IS 'held'"
+	send_until_blocked first "${CHANGES[add]}"
+	expect second 'SELECT count(*) FROM history' 2
+	run second COMMIT
+	expect_success first
+}
+
+# The transaction's own earlier lock makes a deadlock certain, and it is not the query that fails.
+query_survives_earlier_lock() {
+	prepare_for_change
+	run first 'BEGIN; TRUNCATE history'
+	send_until_blocked second 'SELECT count(*) FROM history_current'
+	expect first "${CHANGES[add]}" 'ERROR:  40P01'
+	run first ROLLBACK
+	expect_answer second 2
 }
 
 waits_or_has_answered() {
