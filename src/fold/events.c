@@ -137,7 +137,8 @@ is_corrected(Fold *fold, const Row *entry)
 		return true;
 	likeness = compare_with_entry(fold, entry, is_overruled(fold, entry));
 	ties->is_repeat |= likeness == EVENT_REPEATS;
-	ties->is_incomparable |= likeness == EVENT_IS_INCOMPARABLE;
+	if (likeness == EVENT_IS_INCOMPARABLE)
+		ties->incomparable = standing_of(entry);
 	return likeness == EVENT_DIFFERS && !(entry->flags & ENTRY_HAS_OTHER_ORDER);
 }
 
@@ -278,14 +279,25 @@ apply_event(Fold *fold, Row *event)
 }
 
 /*
- * Applying a repeat would undo what has overruled it, so the event is passed over.  But it may be a
- * correction, and so must stay in the source.
+ * A repeat must not be applied and a correction must, so only the caller can decide.  If it is a
+ * repeat, its present shape is remembered beside the entry, and later calls need not ask.
  */
 static void
-assume_repeat(Fold *fold, const Row *event)
+settle_incomparable(Fold *fold, const Row *event)
 {
-	if (fold->plan->consumes)
+	Standing standing = fold->ties.incomparable;
+	Row repeat = *event;
+
+	if (!fold->plan->expects_repeats)
+	{
 		emit_refusal(fold->emitter, REFUSE_INCOMPARABLE, event, 0, 0);
+		return;
+	}
+	repeat.sequence = standing.sequence;
+	remember(fold, ENTRY_EVENT, &repeat,
+			 event->flags | (standing.is_void ? ENTRY_IS_VOID : 0) |
+				 (fold->plan->consumes ? ENTRY_IRREPLACEABLE : 0),
+			 fold->ties.hash);
 	count_in_step(fold, OUTCOME_UNCOMPARED, 1);
 	fold->ties.is_repeat = true;
 }
@@ -301,12 +313,9 @@ take_new_event(Fold *fold, Row *event)
 	bool is_void;
 
 	if (!fold->ties.is_repeat && !fold->ties.corrects)
-	{
-		if (fold->ties.is_incomparable)
-			assume_repeat(fold, event);
-		else
-			fold->ties.is_repeat = repeats_overruled(fold, event);
-	}
+		compare_with_overruled(fold);
+	if (!fold->ties.is_repeat && !fold->ties.corrects && fold->ties.incomparable.sequence != 0)
+		settle_incomparable(fold, event);
 	if (fold->ties.is_repeat || step->is_only_checked)
 	{
 		step->event_counts[OUTCOME_UNCHANGED]++;

@@ -14,11 +14,25 @@
 #include "fold/patch.h"
 #include "fold/repeats.h"
 
-/* An overruled event, less its order */
-typedef struct Overruled
+/* For an entry whose hash covers columns that have changed since */
+#define OTHER_COLUMNS (-1)
+
+/* In the place of a hash, under which such an entry is found whatever the event's values */
+#define ANY_VALUES 1
+
+/* What an overruled entry has in common with the same event in a later shape */
+typedef struct Traits
 {
 	TimestampTz exact;
-	uint64 values;
+	uint64 order;  /* a hash of as much of it as the entry has */
+	int64 columns; /* see columns_in_hash */
+	uint64 values; /* a hash of those columns */
+} Traits;
+
+typedef struct Overruled
+{
+	Traits traits;
+	Standing standing;
 } Overruled;
 
 /* With its links in the hash table */
@@ -66,13 +80,14 @@ values_part(int64 hash)
 	return (uint64) hash & ~COLUMN_DIGEST_BITS;
 }
 
-/* How many of today's tracked columns the entry's hash covers, or -1 if it covers others */
+/* How many of today's tracked columns the entry's hash covers, or OTHER_COLUMNS */
 static int
 columns_in_hash(const FoldPlan *plan, const Row *entry)
 {
 	int tracked = plan->layout.tracked;
 
-	while (tracked >= 0 && plan->column_digests[tracked] != (entry->hash & COLUMN_DIGEST_BITS))
+	while (tracked > OTHER_COLUMNS &&
+		   plan->column_digests[tracked] != (entry->hash & COLUMN_DIGEST_BITS))
 		tracked--;
 	return tracked;
 }
@@ -89,7 +104,7 @@ compare_with_entry(const Fold *fold, const Row *entry, bool is_overruled)
 	if (!is_overruled || ((entry->flags | event->flags) & ENTRY_DELETES))
 		return EVENT_DIFFERS;
 	tracked = columns_in_hash(fold->plan, entry);
-	if (tracked < 0)
+	if (tracked == OTHER_COLUMNS)
 		return EVENT_IS_INCOMPARABLE;
 	return hash_first_columns(fold, event, tracked) == entry->hash ? EVENT_REPEATS : EVENT_DIFFERS;
 }
@@ -101,39 +116,110 @@ is_full(HTAB *overruled)
 		   (Size) query_memory_kb() * 1024;
 }
 
-/* An entry that lacks part of the order sorts before the same event with all of it. */
+/* How many places of the order the row has, less the NULLs at its end */
+static int
+order_length(const RowType *type, const Row *row)
+{
+	int places = type->layout->order;
+
+	while (places > 0 && row->nulls[order_column(type->layout, places - 1)])
+		places--;
+	return places;
+}
+
+static uint64
+hash_order(const RowType *type, const Row *row, int places)
+{
+	uint64 hash = 0;
+
+	for (int place = 0; place < places; place++)
+	{
+		int i = order_column(type->layout, place);
+
+		if (!row->nulls[i])
+			hash = lasting_hash(hash + place, row->values[i],
+								TupleDescAttr(type->columns, i)->atttypid);
+	}
+	return hash;
+}
+
+static void
+add_overruled(HTAB *overruled, const Traits *traits, const Row *entry)
+{
+	if (!is_full(overruled))
+		((Overruled *) hash_search(overruled, traits, HASH_ENTER, NULL))->standing =
+			standing_of(entry);
+}
+
+/* An entry that lacks the end of the order sorts before the same event with all of it. */
 void
 note_overruled(Fold *fold, const Row *entry)
 {
-	HTAB **overruled = &fold->step.overruled;
+	Step *step = &fold->step;
+	int places = order_length(fold->type, entry);
+	Traits traits;
 
-	if (!fold->plan->remembers_events || has_whole_order(fold->type, entry))
+	if (!fold->plan->remembers_events || places == fold->type->layout->order)
 		return;
-	if (*overruled == NULL)
-		*overruled = hash_create("zipper overruled events", 16,
-								 &(HASHCTL){.keysize = sizeof(Overruled),
-											.entrysize = sizeof(Overruled),
-											.hcxt = fold->type->context},
-								 HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
-	if (!is_full(*overruled))
-		hash_search(*overruled, &(Overruled){entry->exact, values_part(entry->hash)}, HASH_ENTER,
-					NULL);
+	if (step->overruled == NULL)
+	{
+		step->overruled = hash_create("zipper overruled events", 16,
+									  &(HASHCTL){.keysize = sizeof(Traits),
+												 .entrysize = sizeof(Overruled),
+												 .hcxt = fold->type->context},
+									  HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+		step->fewest_columns = fold->type->layout->tracked;
+	}
+	traits = (Traits){entry->exact, hash_order(fold->type, entry, places),
+					  columns_in_hash(fold->plan, entry), values_part(entry->hash)};
+	add_overruled(step->overruled, &traits, entry);
+	if (traits.columns != OTHER_COLUMNS)
+		step->fewest_columns = Min(step->fewest_columns, (int) traits.columns);
+	else if (!(entry->flags & ENTRY_DELETES))
+	{
+		traits.values = ANY_VALUES;
+		add_overruled(step->overruled, &traits, entry);
+	}
 }
 
-bool
-repeats_overruled(const Fold *fold, const Row *event)
+/* Looks for an entry with these values, whose order is a beginning of the new event's. */
+static const Overruled *
+find_overruled(const Fold *fold, int columns, uint64 values)
 {
-	HTAB *overruled = fold->step.overruled;
+	const Row *event = fold->ties.first;
+	const Overruled *found = NULL;
 
-	if (overruled == NULL || !has_order(fold->type, event))
-		return false;
-	if (is_full(overruled))
+	for (int places = 0; found == NULL && places < order_length(fold->type, event); places++)
+		found = hash_search(
+			fold->step.overruled,
+			&(Traits){event->exact, hash_order(fold->type, event, places), columns, values},
+			HASH_FIND, NULL);
+	return found;
+}
+
+void
+compare_with_overruled(Fold *fold)
+{
+	Ties *ties = &fold->ties;
+	const Overruled *unknown;
+
+	if (fold->step.overruled == NULL || !has_order(fold->type, ties->first))
+		return;
+	if (is_full(fold->step.overruled))
 		ereport(
 			ERROR,
 			(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 			 errmsg("a key has too many overruled events within one grain"),
 			 errdetail("They were loaded without all of order_by, and must be told from new ones."),
 			 errhint("Increase maintenance_work_mem, or leave out that time with from_date.")));
-	return hash_search(overruled, &(Overruled){event->exact, values_part(fold->ties.hash)},
-					   HASH_FIND, NULL) != NULL;
+
+	ties->is_repeat = find_overruled(fold, OTHER_COLUMNS, values_part(ties->hash)) != NULL;
+	for (int columns = fold->step.fewest_columns; columns <= fold->type->layout->tracked; columns++)
+		ties->is_repeat |=
+			find_overruled(fold, columns,
+						   values_part(hash_first_columns(fold, ties->first, columns))) != NULL;
+
+	unknown = find_overruled(fold, OTHER_COLUMNS, ANY_VALUES);
+	if (unknown != NULL && !(ties->first->flags & ENTRY_DELETES))
+		ties->incomparable = unknown->standing;
 }

@@ -20,6 +20,6 @@ extern Likeness compare_with_entry(const Fold *fold, const Row *entry, bool is_o
 
 /* For the step's events that tie with no entry */
 extern void note_overruled(Fold *fold, const Row *entry);
-extern bool repeats_overruled(const Fold *fold, const Row *event);
+extern void compare_with_overruled(Fold *fold); /* leaves its finding in the Ties */
 
 #endif

@@ -168,12 +168,6 @@ has_order(const RowType *type, const Row *row)
 	return memchr(row->nulls + order_column(type->layout, 0), false, type->layout->order) != NULL;
 }
 
-bool
-has_whole_order(const RowType *type, const Row *row)
-{
-	return memchr(row->nulls + order_column(type->layout, 0), true, type->layout->order) == NULL;
-}
-
 /* Do they first differ within numbers of unequal length, perhaps hexadecimal as in an LSN? */
 static bool
 differ_in_unequal_numbers(const char *left, const char *right)

@@ -78,7 +78,6 @@ extern bool same_fields(const RowType *type, const Row *left, const Row *right, 
 extern bool same_state(const RowType *type, const Row *left, const Row *right, int fields);
 
 extern bool has_order(const RowType *type, const Row *row);
-extern bool has_whole_order(const RowType *type, const Row *row);
 extern int compare_orders(const RowType *type, const Row *left, const Row *right,
 						  int *misleading_place);
 

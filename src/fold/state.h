@@ -22,6 +22,13 @@ typedef enum Origin
 	FROM_NOWHERE	/* the stored value came from a statement that no longer counts */
 } Origin;
 
+/* What decides whether a remembered event counts.  A sequence of 0 stands for no event. */
+typedef struct Standing
+{
+	int64 sequence;
+	bool is_void;
+} Standing;
+
 /* The rows that tie in key, time and order.  The new ones come first. */
 typedef struct Ties
 {
@@ -33,7 +40,7 @@ typedef struct Ties
 	int64 hash;
 	bool is_repeat;
 	bool corrects;
-	bool is_incomparable; /* with an overruled entry */
+	Standing incomparable; /* of an overruled entry that they may or may not repeat */
 } Ties;
 
 /* A key's rows in one snapshot */
@@ -62,6 +69,7 @@ typedef struct Step
 	int64 fixed_sequence;	  /* of the correction or adoption that fixed it, or 0 */
 	int64 corrected_sequence; /* the same, leaving out a correction that only ends here */
 	HTAB *overruled;		  /* see repeats.c; NULL if there are none */
+	int fewest_columns;		  /* that the hash of any of those covers */
 	Row *skipped;			  /* the entry which says that the mark's snapshot skipped the key */
 
 	/* What this call brings */
@@ -160,6 +168,12 @@ static inline int64
 stand_in_sequence(const Row *skip)
 {
 	return skip->hash == NEW_SEQUENCE ? skip->sequence : skip->hash;
+}
+
+static inline Standing
+standing_of(const Row *entry)
+{
+	return (Standing){entry->sequence, (entry->flags & ENTRY_IS_VOID) != 0};
 }
 
 /* The last snapshot that spoke of the key at the step's time, before this call */

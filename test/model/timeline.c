@@ -77,7 +77,7 @@ repeats_overruled(const Timeline *timeline, const Statement *statement)
 	FOR_EACH_STATEMENT(other, timeline)
 		if (other->origin == BY_EVENT && other->moment.exact == statement->moment.exact &&
 			other->rank < statement->rank &&
-			(other->rank < RANK_BASE || other->rank % RANK_BASE == 0) &&
+			(other->rank == 0 || other->rank == statement->rank - statement->rank % RANK_BASE) &&
 			same_claim(&other->sent, &statement->sent) && is_last_of_its_ties(timeline, other) &&
 			(other->corrected || !stood_at(timeline, other, INT_MAX)))
 			return true;
