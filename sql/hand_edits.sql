@@ -1,24 +1,6 @@
 -- Rows that are deleted, restored or rolled back by hand, and what the log makes of them.
 \i test/regress/begin.sql
-
-CREATE PROCEDURE copy_history() LANGUAGE plpgsql AS $$
-BEGIN
-    DROP TABLE IF EXISTS saved;
-    CREATE TABLE saved AS SELECT * FROM history;
-END $$;
-
-CREATE PROCEDURE put_back(emptying text DEFAULT 'DELETE FROM') LANGUAGE plpgsql AS $$
-BEGIN
-    EXECUTE emptying || ' history';
-    INSERT INTO history SELECT * FROM saved;
-END $$;
-
--- A call that changes nothing, with its notices.
-CREATE FUNCTION next_call() RETURNS text LANGUAGE plpgsql SET client_min_messages = notice AS $$
-BEGIN
-    PERFORM zipper_rollback('history', jan(99));
-    RETURN loaded_days();
-END $$;
+\i test/regress/copies.sql
 
 CREATE PROCEDURE four_days() LANGUAGE plpgsql AS $$
 BEGIN

@@ -1,22 +1,6 @@
 -- Rows that are written anew, by upkeep or from a copy, and removals that must not hide a loss.
 \i test/regress/begin.sql
-
--- A call that changes nothing, with its notices.
-CREATE FUNCTION next_call() RETURNS text LANGUAGE plpgsql SET client_min_messages = notice AS $$
-BEGIN
-    PERFORM zipper_rollback('history', jan(99));
-    RETURN loaded_days();
-END $$;
-CREATE PROCEDURE copy_history() LANGUAGE plpgsql AS $$
-BEGIN
-    DROP TABLE IF EXISTS saved;
-    CREATE TABLE saved AS SELECT * FROM history;
-END $$;
-CREATE PROCEDURE put_back() LANGUAGE plpgsql AS $$
-BEGIN
-    TRUNCATE history;
-    INSERT INTO history SELECT * FROM saved;
-END $$;
+\i test/regress/copies.sql
 
 -- Upkeep forgets no load, so a delta still calls for a mode, and the past is still guarded.
 CALL new_history();
@@ -31,7 +15,7 @@ SELECT counts FROM load(1, '1:a 2:a');
 SELECT counts FROM load(1, '1:b 2:a');
 SELECT counts FROM load(5, '1:b 2:a');
 CALL copy_history();
-CALL put_back();
+CALL put_back('TRUNCATE');
 SELECT refused_load(3, '1:c 2:a');
 SELECT next_call();  -- 1 1 5
 
@@ -48,7 +32,7 @@ SELECT refused_code('SELECT load(3, ''1:b'')');
 CALL new_history();
 DO $$ BEGIN PERFORM load(1, '1:a 2:a'), load(1, '1:b 2:a'), load(5, '1:b 2:a'); END $$;
 CALL copy_history();
-CALL put_back();
+CALL put_back('TRUNCATE');
 CREATE TABLE days (id integer, v text, dt date);
 INSERT INTO days VALUES (1, 'b', jan(1)), (2, 'a', jan(1)), (1, 'b', jan(5)), (2, 'a', jan(5));
 SELECT counts FROM load(6, '1:b', $$mode => 'delta'$$);
@@ -67,14 +51,14 @@ BEGIN
     CALL copy_history();
 END $$;
 CALL event_between_snapshots($$key => 'id'$$);
-CALL put_back();
+CALL put_back('TRUNCATE');
 CALL zipper_backfill('history', 'days', 'dt', mode => 'snapshot');
 SELECT chains();  -- 1:event[1,5) 1:b[5,∞) 2:a[1,∞)
 ALTER TABLE source ADD COLUMN shop text DEFAULT 'east';
 ALTER TABLE days ADD COLUMN shop text DEFAULT 'east';
 ALTER TABLE event ADD COLUMN shop text DEFAULT 'east';
 CALL event_between_snapshots($$key => 'shop, id', scope_columns => 'shop'$$);
-CALL put_back();
+CALL put_back('TRUNCATE');
 CALL zipper_backfill('history', 'days', 'dt', mode => 'snapshot');
 SELECT chains();  -- the same
 ALTER TABLE source DROP COLUMN shop;
@@ -89,7 +73,7 @@ CALL copy_history();
 UPDATE shops SET v = 'a';
 INSERT INTO shops VALUES ('east', 1, 'a', jan(2));
 CALL zipper_backfill('history', 'shops');
-CALL put_back();
+CALL put_back('TRUNCATE');
 CALL zipper_backfill('history', 'shops');
 SELECT chains();  -- 1:a[1,∞)
 UPDATE shops SET v = 'unread' WHERE dt = jan(1);
@@ -121,22 +105,22 @@ END $$;
 CALL begin_feed();
 CALL copy_and_go_on();
 SELECT zipper_erase('history', '{"id": 3}');
-CALL put_back();
+CALL put_back('TRUNCATE');
 SELECT replay();  -- 1:a[1,4) 1:b[4,∞), here and below
 CALL begin_feed();
 CALL copy_and_go_on();
 SELECT zipper_prune('history', jan(3));
-CALL put_back();
+CALL put_back('TRUNCATE');
 SELECT replay();
 CALL begin_feed();
 DELETE FROM history WHERE id = 3;
 CALL copy_and_go_on();
-CALL put_back();
+CALL put_back('TRUNCATE');
 SELECT replay();
 CALL begin_feed();
 CALL copy_and_go_on();
 DELETE FROM saved WHERE id = 3;
-CALL put_back();
+CALL put_back('TRUNCATE');
 SELECT replay();
 
 -- The same for snapshots.
@@ -149,7 +133,7 @@ CALL copy_history();
 UPDATE days SET v = 'b' WHERE (id, dt) = (1, jan(2));
 CALL zipper_backfill('history', 'days', 'dt', reload => true);
 SELECT zipper_erase('history', '{"id": 3}');
-CALL put_back();
+CALL put_back('TRUNCATE');
 CALL zipper_backfill('history', 'days', 'dt');
 SELECT chains();  -- 1:b[2,3)
 
@@ -160,7 +144,7 @@ CALL copy_history();
 SELECT counts FROM load(1, '1:a 3:p');
 SELECT zipper_erase('history', '{"id": 3}');
 DELETE FROM saved WHERE id = 3;
-CALL put_back();
+CALL put_back('TRUNCATE');
 SELECT next_call();  -- a notice, and 1 1
 
 -- A removed key makes up for no lost version of a time at which it may not have existed.
