@@ -16,6 +16,16 @@
 #include "db/query.h"
 #include "db/sqltext.h"
 
+/* The slot of a standby holds back the catalogs only if that standby has a logical slot. */
+static bool
+may_serve_subscriber(const ReplicationSlot *slot)
+{
+	if (SlotIsPhysical(slot))
+		return TransactionIdIsValid(slot->data.catalog_xmin);
+	return slot->data.database == MyDatabaseId &&
+		   strcmp(NameStr(slot->data.plugin), "pgoutput") == 0;
+}
+
 /* A slot that is made later waits for this transaction, so its subscriber sees the new table. */
 static bool
 has_subscribers(void)
@@ -27,8 +37,7 @@ has_subscribers(void)
 	{
 		const ReplicationSlot *slot = &ReplicationSlotCtl->replication_slots[i];
 
-		found = slot->in_use && slot->data.database == MyDatabaseId &&
-				strcmp(NameStr(slot->data.plugin), "pgoutput") == 0;
+		found = slot->in_use && may_serve_subscriber(slot);
 	}
 	LWLockRelease(ReplicationSlotControlLock);
 	return found;

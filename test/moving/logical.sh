@@ -176,3 +176,33 @@ histories_published() {
 	end_subscription
 	server_remove subscriber
 }
+
+# The slot is made once the standby has seen a list of the running transactions.
+standby_has_slot() {
+	run admin 'SELECT pg_log_standby_snapshot()'
+	holds 'catalog_xmin IS NOT NULL FROM pg_replication_slots'
+}
+
+subscribed_to_standby() {
+	disconnect_all
+	server_restart main wal_level=logical
+	connect admin
+	create_empty_database
+	connect publisher --dbname=copy
+	run_file publisher scenario/tools.sql
+	run publisher "CREATE SCHEMA work; CREATE EXTENSION zipper SCHEMA public; $CREATE_REPLICATED;
+	               CREATE PUBLICATION everything FOR ALL TABLES"
+	run admin "SELECT pg_create_physical_replication_slot('relay')"
+	server_create_standby relay main
+	server_start relay wal_level=logical primary_slot_name=relay hot_standby_feedback=on \
+		wal_receiver_status_interval=1s
+	connect moved --host="$(server_dir relay)" --dbname=copy
+	send moved "SELECT FROM pg_create_logical_replication_slot('mirror', 'pgoutput')"
+	eventually standby_has_slot
+
+	apply_events history "(1, 'a', nth_day(1))"
+	[[ $answer == *'cannot add a ledger to publication'* ]] || fail "the ledger should be refused: $answer"
+	server_remove relay
+	wait_until 'NOT active FROM pg_replication_slots'
+	run admin "SELECT pg_drop_replication_slot('relay')"
+}
