@@ -10,6 +10,7 @@
 #include "history/adopt.h"
 #include "history/defaults.h"
 #include "history/evidence.h"
+#include "history/readers.h"
 #include "history/rules.h"
 #include "history/survey.h"
 #include "history/verify.h"
@@ -318,6 +319,21 @@ require_same_key(const History *history, const Settings *given)
 						errhint("Leave out the key, or change it with zipper_register.")));
 }
 
+/* With the defaults, its deltas might pass for snapshots, and its tombstones for rows. */
+static void
+refuse_lost_settings(const History *history)
+{
+	const Table *table = history->table;
+
+	if (!was_unregistered(history->log) && (OidIsValid(find_reader(table->relid, READER_AS_OF)) ||
+											OidIsValid(find_stray_ledger(history))))
+		ereport(ERROR,
+				(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				 errmsg("the settings of history \"%s\" are lost", table->name),
+				 errdetail("It has zipper's readers or ledger, but is not in zipper's log."),
+				 errhint("Restore the log too, or name the settings again with zipper_register.")));
+}
+
 /* A merge needs no set-up: the first one registers the table, but stores none of its options. */
 History *
 history_to_load(Table *table, Log *log, const Table *source, const Settings *options)
@@ -328,8 +344,10 @@ history_to_load(Table *table, Log *log, const Table *source, const Settings *opt
 
 	if (!log->registered)
 	{
-		Settings settings = settings_for_table(table, log, &given, source, options);
+		Settings settings;
 
+		refuse_lost_settings(&(History){.table = table, .log = log});
+		settings = settings_for_table(table, log, &given, source, options);
 		return register_table(table, log, &settings, false);
 	}
 	history = bind_history(table, &log->settings, log);

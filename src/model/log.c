@@ -416,6 +416,12 @@ has_any_load(const Log *log)
 	return log->has_loads || log->load_count > 0 || log->remembered_through != BEGINNING_OF_TIME;
 }
 
+bool
+was_unregistered(const Log *log)
+{
+	return log->entry_count > 0 && log->entries[0]->event == LOGGED_UNREGISTER;
+}
+
 /* Runs a query for table OIDs, and returns those that the log mentions. */
 List *
 log_histories_among(const char *select)

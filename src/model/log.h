@@ -78,6 +78,7 @@ extern Log *log_read(Oid history, bool writable);
 
 /* Unlike has_loads, counts an adoption and corrections too. */
 extern bool has_any_load(const Log *log);
+extern bool was_unregistered(const Log *log);
 
 /* Visits the stored entries that are in force, newest first, batches included. */
 extern void log_walk_back(const Log *log, EntryCallback callback, void *state);

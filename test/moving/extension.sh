@@ -18,5 +18,6 @@ drop_extension() {
 	expect admin "SELECT count(*) FROM pg_namespace WHERE nspname ~ 'zipper'" 0
 
 	run admin 'CREATE EXTENSION zipper SCHEMA public'
+	expect keeper "$(merge_of 4)" 'ERROR:  55000'
 	expect_adoption keeper
 }
