@@ -106,6 +106,9 @@ SELECT * FROM history_as_of(jan(1));
 SET TimeZone = 'Asia/Shanghai';
 ALTER TABLE history ALTER start_date TYPE timestamptz, ALTER end_date TYPE timestamptz;
 SET TimeZone = 'UTC';
+ALTER TABLE history ADD note text;
+SELECT refused_code('TABLE history_current'), refused_code('SELECT * FROM history_as_of(jan(1))'),
+       refused('TABLE history_periods') ~ 'call zipper_register';
 SELECT zipper_register('history', time_zone => 'Asia/Shanghai', open_end => '9999-12-31');
 SELECT (SELECT v FROM history_as_of(jan(1))), (SELECT v FROM history_current), loaded_days();  -- a, b
 

@@ -12,6 +12,16 @@ SELECT zipper_create_join_view('joined', 'history', 'history');
 SELECT refused_code($$SELECT zipper_register('history', open_end => 'infinity')$$);
 SELECT zipper_register('history', open_end => 'infinity', force => true);
 DROP VIEW joined;
+
+-- Nor is a reader that has lost its comment.
+BEGIN;
+COMMENT ON VIEW history_current IS 'For the dashboard';
+SELECT refused($$SELECT zipper_register('history', deleted_column => 'gone')$$);
+ROLLBACK;
+BEGIN;
+COMMENT ON FUNCTION history_as_of IS NULL;
+SELECT refused($$SELECT zipper_register('history', deleted_column => 'gone')$$);
+ROLLBACK;
 SELECT zipper_register('history', deleted_column => 'gone');
 
 \i test/regress/end.sql

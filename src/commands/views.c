@@ -15,8 +15,10 @@ Datum
 zipper_create_views(PG_FUNCTION_ARGS)
 {
 	Call call = begin_call(fcinfo);
+	History *history = open_registered_history(table_argument(&call, "history"), USE_TO_ADMINISTER);
 
-	create_readers(open_registered_history(table_argument(&call, "history"), USE_TO_ADMINISTER));
+	recheck_moved_dates(history);
+	create_readers(history);
 	end_reading();
 	PG_RETURN_VOID();
 }

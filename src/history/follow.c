@@ -14,6 +14,7 @@
 #include "commands/tablecmds.h"
 #include "storage/lmgr.h"
 #include "utils/acl.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
@@ -25,10 +26,13 @@
 #include "history/follow_ledger.h"
 #include "history/follow_settings.h"
 #include "history/partitions.h"
+#include "history/readers.h"
 #include "history/verify.h"
 #include "history/views.h"
 
 #define ALTERED_OBJECTS "SELECT objid FROM pg_catalog.pg_event_trigger_ddl_commands()"
+
+#define MOVED_DATES "the dates of this history were changed; call zipper_register"
 
 /* A statement, and one of the histories that it concerns */
 typedef struct Change
@@ -224,17 +228,34 @@ prepare_for_ddl(Node *statement)
 	}
 }
 
-/* A USING clause, or the connection's time zone, may have respelled or moved the dates. */
+/*
+ * A USING clause, or the connection's time zone, may have respelled or moved the dates.  The
+ * readers would then give wrong rows, so they fail until zipper_register makes them anew.
+ */
 static void
-warn_of_moved_dates(const History *history)
+check_retyped_dates(History *history)
 {
-	if (history->log->has_loads && has_rows(history->table, "true") && !loads_fit_periods(history))
-		ereport(
-			WARNING,
-			(errmsg("the dates of history \"%s\" no longer read back as loaded",
-					history->table->name),
-			 errdetail("Its as-of functions and views give wrong rows until that is mended."),
-			 errhint("Set open_end and time_zone to fit the new values, with zipper_register.")));
+	if (!history->log->has_loads || !has_rows(history->table, "true") || loads_fit_periods(history))
+		return;
+	history->fault = MOVED_DATES;
+	ereport(
+		WARNING,
+		(errmsg("the dates of history \"%s\" no longer read back as loaded", history->table->name),
+		 errdetail("Its as-of functions and views fail until that is mended."),
+		 errhint("Set open_end and time_zone to fit the new values, with zipper_register.")));
+}
+
+void
+recheck_moved_dates(History *history)
+{
+	char *has_fault =
+		sql_format("SELECT 1 FROM pg_catalog.pg_proc WHERE oid = {reader}::pg_catalog.oid"
+				   " AND pg_catalog.strpos(prosrc, {fault}) > 0",
+				   SLOT(reader, sql_integer(find_reader(history->table->relid, READER_AS_OF))),
+				   SLOT(fault, quote_literal_cstr(MOVED_DATES)));
+
+	if (query_first_row(has_fault, NULL) != NULL)
+		check_retyped_dates(history);
 }
 
 static void
@@ -243,9 +264,11 @@ rebuild_readers(void *state)
 	Change *change = state;
 
 	bind_settings(change);
-	refresh_readers(change->history);
 	if (concerns_any(change->statement, AT_AlterColumnType, change->history->period.columns))
-		warn_of_moved_dates(change->history);
+		check_retyped_dates(change->history);
+	else
+		recheck_moved_dates(change->history);
+	refresh_readers(change->history);
 }
 
 /* Views that were detached for the statement must not stay so, showing no rows. */

@@ -106,7 +106,11 @@ sql_reader_signature(const Table *table, Reader reader)
 char *
 sql_live_versions(const History *history, const char *condition)
 {
-	if (history->deleted != NULL)
+	/* Plain SQL cannot raise an error, but one about a bad cast quotes the text. */
+	if (history->fault != NULL)
+		condition = sql_format("{fault}::pg_catalog.text::boolean",
+							   SLOT(fault, quote_literal_cstr(history->fault)));
+	else if (history->deleted != NULL)
 		condition = sql_format("{condition} AND NOT {is_tombstone}", SLOT(condition, condition),
 							   SLOT(is_tombstone, sql_is_tombstone(history, "h")));
 	return sql_format("{history} h WHERE {condition}", SLOT(history, history->table->sql),

@@ -152,14 +152,23 @@ build_view(const History *history, Reader reader, Oid existing)
 		query_utility(lfirst(cell));
 }
 
+/* The functions that have the reader's name, but that zipper does not know as its own */
+static List *
+unmarked_functions(const Table *table, Reader reader)
+{
+	List *namesakes = functions_named(table->schema, reader_name(table, reader));
+
+	for (Reader each = 0; each < FIRST_VIEW; each++)
+		namesakes = list_delete_oid(namesakes, find_reader(table->relid, each));
+	return namesakes;
+}
+
 /* Overloads beside a user's own function would take some of its calls. */
 static bool
 at_is_taken(const Table *table)
 {
-	List *namesakes = functions_named(table->schema, reader_name(table, READER_AT));
+	List *namesakes = unmarked_functions(table, READER_AT);
 
-	for (Reader reader = 0; reader < FIRST_VIEW; reader++)
-		namesakes = list_delete_oid(namesakes, find_reader(table->relid, reader));
 	if (namesakes != NIL)
 		ereport(WARNING, (errmsg("reader %s is not made, as another function has that name",
 								 sql_reader_name(table, READER_AT)),
@@ -406,18 +415,54 @@ find_fixed_view(Oid relid)
 	return view;
 }
 
-/* An as-of view or a join view would go on reading the rows by the former settings. */
+static char *
+find_unmarked_function(const Table *table, Reader reader)
+{
+	ListCell *cell;
+
+	foreach(cell, unmarked_functions(table, reader))
+	{
+		if (get_func_rettype(lfirst_oid(cell)) == get_rel_type_id(table->relid))
+			return psprintf("function %s", format_procedure_qualified(lfirst_oid(cell)));
+	}
+	return NULL;
+}
+
+static char *
+find_unmarked_view(const Table *table, Reader reader)
+{
+	Oid view = get_relname_relid(reader_name(table, reader), table->schema);
+
+	if (get_rel_relkind(view) != RELKIND_VIEW || view == find_reader(table->relid, reader))
+		return NULL;
+	return psprintf("view %s", sql_relation(view));
+}
+
+/*
+ * Describes an object that reads the history and that zipper does not make anew, or returns NULL.
+ * Besides as-of views and join views, those are readers that have lost their comment.
+ */
+static char *
+find_fixed_reader(const Table *table)
+{
+	Oid view = find_fixed_view(table->relid);
+	char *found = OidIsValid(view) ? psprintf("view %s", sql_relation(view)) : NULL;
+
+	for (Reader reader = 0; found == NULL && reader < READER_COUNT; reader++)
+		found = reader_is_view(reader) ? find_unmarked_view(table, reader)
+									   : find_unmarked_function(table, reader);
+	return found;
+}
+
 void
 refuse_to_outdate_views(const History *history, const Settings *before, bool force)
 {
-	Oid view = find_fixed_view(history->table->relid);
+	char *reader = find_fixed_reader(history->table);
 
-	if (OidIsValid(view) && changes_meaning_of_rows(before, &history->settings))
-		ereport(
-			force ? WARNING : ERROR,
-			(errcode(ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST),
-			 errmsg("view %s depends on the former settings of history \"%s\"", sql_relation(view),
-					history->table->name),
-			 errhint(
-				 "Drop the history's as-of views and join views, and make them again once the settings are changed.")));
+	if (reader != NULL && changes_meaning_of_rows(before, &history->settings))
+		ereport(force ? WARNING : ERROR,
+				(errcode(ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST),
+				 errmsg("%s depends on the former settings of history \"%s\"", reader,
+						history->table->name),
+				 errhint("Drop it, and make it again once the settings are changed.")));
 }

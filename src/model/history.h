@@ -30,6 +30,7 @@ typedef struct History
 	List *ordinary;		/* the rest, unless generated */
 	List *tracked;		/* those of the ordinary ones that sources have fed */
 	Log *log;
+	const char *fault; /* why its readers must fail, or NULL */
 } History;
 
 /* A column that zipper writes, and the SQL expression for its value */
