@@ -107,6 +107,7 @@ SET TimeZone = 'Asia/Shanghai';
 ALTER TABLE history ALTER start_date TYPE timestamptz, ALTER end_date TYPE timestamptz;
 SET TimeZone = 'UTC';
 ALTER TABLE history ADD note text;
+SELECT zipper_create_views('history');
 SELECT refused_code('TABLE history_current'), refused_code('SELECT * FROM history_as_of(jan(1))'),
        refused('TABLE history_periods') ~ 'call zipper_register';
 SELECT zipper_register('history', time_zone => 'Asia/Shanghai', open_end => '9999-12-31');

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "commands/arguments.h"
+#include "history/follow.h"
 #include "history/open.h"
 #include "history/views.h"
 
