@@ -233,6 +233,8 @@ change_versions(const Writing *writing, const char *statement, const char *with)
 {
 	const Merge *merge = writing->merge;
 	const Stage *edits = writing->edits;
+	const char *by_address =
+		writing->history->table->has_children ? "ORDER BY part, address" : "ORDER BY address";
 
 	if (!finds_rows_by_address(merge))
 	{
@@ -257,7 +259,7 @@ change_versions(const Writing *writing, const char *statement, const char *with)
 				? "{statement} WHERE h.ctid = ANY (ARRAY(SELECT address FROM {edits} e))"
 				: "{statement} {with} (SELECT * FROM {edits} e {order}) e WHERE {is_at_address}",
 			SLOT(statement, statement), SLOT(with, with), SLOT(edits, edits->from),
-			SLOT(order, edits->has_large_values ? "" : "ORDER BY part, address"),
+			SLOT(order, edits->has_large_values ? "" : by_address),
 			SLOT(is_at_address, sql_is_at_address(writing))),
 		PLAN_BY_ADDRESS);
 }

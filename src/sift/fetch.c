@@ -13,18 +13,30 @@
 #include "utils/typcache.h"
 
 #include "db/compat.h"
+#include "db/prefetch.h"
 #include "sift/feed.h"
 #include "sift/fetch.h"
 
 #define LEAST_SORT_KB 64
 
+/* The rows that pass are often one to a page.  Taken several at a time, their cache misses overlap.
+ */
+#define ROWS_AT_ONCE 16
+#define PREFETCHED_BYTES 192
+
 typedef struct Cursor
 {
 	Tuplesortstate *addresses;
-	int flag_column;
 	Address address;
 	bool at_end;
 } Cursor;
+
+typedef struct PinnedRow
+{
+	Address address;
+	Buffer buffer;
+	HeapTupleData tuple;
+} PinnedRow;
 
 Tuplesortstate *
 begin_datum_sort(Oid type, Size memory)
@@ -60,10 +72,10 @@ is_in_leaf(const Cursor *cursor, const Leaf *leaf, ItemPointer tuple)
 }
 
 static void
-emit(const Cursor *cursor, Input *input, TupleTableSlot *row)
+emit(Input *input, Address address, TupleTableSlot *row)
 {
-	row->tts_values[cursor->flag_column] = BoolGetDatum((cursor->address & ADDRESS_UNMATCHED) != 0);
-	row->tts_isnull[cursor->flag_column] = false;
+	row->tts_values[input->flag_column] = BoolGetDatum((address & ADDRESS_UNMATCHED) != 0);
+	row->tts_isnull[input->flag_column] = false;
 	input->passed_rows++;
 	input->emit(row, input->emit_state);
 }
@@ -78,7 +90,7 @@ fetch_from_store(Cursor *cursor, Input *input, Store *store, ExprContext *contex
 	for (; is_on_side(cursor, input->side); advance(cursor))
 	{
 		feed_recall(store, format, cursor->address, row);
-		emit(cursor, input, row);
+		emit(input, cursor->address, row);
 		ResetExprContext(context);
 	}
 	MemoryContextSwitchTo(outer);
@@ -96,43 +108,73 @@ pin_page(Relation table, BlockNumber block)
 	return buffer;
 }
 
-/* The slot keeps its page pinned, and the next tuple is often on the same one. */
-static void
-fetch_tuple(Relation table, HeapTuple tuple, TupleTableSlot *slot)
+static ItemId
+item_of_row(const PinnedRow *row)
 {
-	BlockNumber block = ItemPointerGetBlockNumber(&tuple->t_self);
-	bool is_same_page = !TTS_EMPTY(slot) && ItemPointerGetBlockNumber(&slot->tts_tid) == block;
-	Buffer buffer =
-		is_same_page ? ((BufferHeapTupleTableSlot *) slot)->buffer : pin_page(table, block);
-	Page page = BufferGetPage(buffer);
-	ItemId item = PageGetItemId(page, ItemPointerGetOffsetNumber(&tuple->t_self));
+	return PageGetItemId(BufferGetPage(row->buffer),
+						 ItemPointerGetOffsetNumber(&row->tuple.t_self));
+}
+
+/* Takes the next few addresses of the leaf, and returns how many.  Rows of one page share a pin. */
+static int
+pin_rows(Cursor *cursor, const Leaf *leaf, PinnedRow *rows)
+{
+	PinnedRow *row = rows;
+
+	for (; row < rows + ROWS_AT_ONCE && is_in_leaf(cursor, leaf, &row->tuple.t_self); row++)
+	{
+		BlockNumber block = ItemPointerGetBlockNumber(&row->tuple.t_self);
+
+		if (row > rows && ItemPointerGetBlockNumber(&row[-1].tuple.t_self) == block)
+			row->buffer = row[-1].buffer;
+		else
+			row->buffer = pin_page(leaf->table, block);
+		row->address = cursor->address;
+		prefetch_bytes(item_of_row(row), sizeof(ItemIdData));
+		advance(cursor);
+	}
+	return (int) (row - rows);
+}
+
+static void
+locate_tuple(Relation table, PinnedRow *row)
+{
+	ItemId item = item_of_row(row);
 
 	if (!ItemIdIsNormal(item))
-		elog(ERROR, "a tuple in block %u of \"%s\" is gone", block, RelationGetRelationName(table));
-	tuple->t_data = (HeapTupleHeader) PageGetItem(page, item);
-	tuple->t_len = ItemIdGetLength(item);
-	ExecStoreBufferHeapTuple(tuple, slot, buffer);
-	if (!is_same_page)
-		ReleaseBuffer(buffer);
+		elog(ERROR, "a tuple in block %u of \"%s\" is gone", BufferGetBlockNumber(row->buffer),
+			 RelationGetRelationName(table));
+	row->tuple.t_data = (HeapTupleHeader) PageGetItem(BufferGetPage(row->buffer), item);
+	row->tuple.t_len = ItemIdGetLength(item);
+	row->tuple.t_tableOid = RelationGetRelid(table);
+	prefetch_bytes(row->tuple.t_data, PREFETCHED_BYTES);
 }
 
 static void
 fetch_from_leaf(Cursor *cursor, Input *input, const Leaf *leaf, ExprContext *context)
 {
 	TupleTableSlot *stored = table_slot_create(leaf->table, NULL);
-	TupleTableSlot *row = MakeSingleTupleTableSlot(input->columns, &TTSOpsVirtual);
+	TupleTableSlot *projected = MakeSingleTupleTableSlot(input->columns, &TTSOpsVirtual);
 	ProjectionInfo *projection =
-		ExecBuildProjectionInfo(leaf->plan->plan.targetlist, context, row, NULL, NULL);
-	HeapTupleData tuple = {.t_tableOid = RelationGetRelid(leaf->table)};
+		ExecBuildProjectionInfo(leaf->plan->plan.targetlist, context, projected, NULL, NULL);
+	PinnedRow rows[ROWS_AT_ONCE];
+	int count;
 
 	context->ecxt_scantuple = stored;
-	for (; is_in_leaf(cursor, leaf, &tuple.t_self); advance(cursor))
+	while ((count = pin_rows(cursor, leaf, rows)) > 0)
 	{
-		fetch_tuple(leaf->table, &tuple, stored);
-		emit(cursor, input, ExecProject(projection));
-		ResetExprContext(context);
+		for (int i = 0; i < count; i++)
+			locate_tuple(leaf->table, &rows[i]);
+		for (int i = 0; i < count; i++)
+		{
+			ExecStoreBufferHeapTuple(&rows[i].tuple, stored, rows[i].buffer);
+			emit(input, rows[i].address, ExecProject(projection));
+			ResetExprContext(context);
+			if (i == count - 1 || rows[i + 1].buffer != rows[i].buffer)
+				ReleaseBuffer(rows[i].buffer);
+		}
 	}
-	ExecDropSingleTupleTableSlot(row);
+	ExecDropSingleTupleTableSlot(projected);
 	ExecDropSingleTupleTableSlot(stored);
 }
 
@@ -151,11 +193,10 @@ fetch_from_leaves(Cursor *cursor, Input *input, ExprContext *context)
 
 /* Hands each row to its input's callback, in the order of the addresses. */
 void
-fetch_rows(Input *const *inputs, int input_count, int flag_column, Store *store,
-		   Tuplesortstate *addresses)
+fetch_rows(Input *const *inputs, int input_count, Store *store, Tuplesortstate *addresses)
 {
 	ExprContext *context = CreateStandaloneExprContext();
-	Cursor cursor = {addresses, flag_column};
+	Cursor cursor = {.addresses = addresses};
 
 	tuplesort_performsort(addresses);
 	advance(&cursor);

@@ -11,7 +11,7 @@
 #include "sift/store.h"
 
 extern Tuplesortstate *begin_datum_sort(Oid type, Size memory);
-extern void fetch_rows(Input *const *inputs, int input_count, int flag_column, Store *store,
+extern void fetch_rows(Input *const *inputs, int input_count, Store *store,
 					   Tuplesortstate *addresses);
 
 #endif

@@ -29,6 +29,7 @@ typedef struct Input
 	QueryEnvironment *stages;
 	PlannedStmt *plan;
 	TupleDesc columns;
+	int flag_column;
 	List *leaves;	  /* NIL if the executor has to feed the sift */
 	RowCallback emit; /* takes the rows that pass */
 	void *emit_state;

@@ -81,7 +81,10 @@ begin_sift(Sift *sift)
 	UpdateActiveSnapshotCommandId();
 
 	for (int side = 0; side < sift->input_count; side++)
+	{
+		sift->inputs[side]->flag_column = sift->params.flag_column;
 		input_open_leaves(sift->inputs[side], entry_columns(&sift->params), expected_rows);
+	}
 	sift->fingerprinter = fingerprinter_create(&sift->params, last_input(sift)->columns);
 
 	/*
@@ -120,8 +123,7 @@ static void
 emit_passed(Sift *sift)
 {
 	workers_end(sift->workers);
-	fetch_rows(sift->inputs, sift->input_count, sift->params.flag_column, sift->store,
-			   sift->passed);
+	fetch_rows(sift->inputs, sift->input_count, sift->store, sift->passed);
 }
 
 static const char *
