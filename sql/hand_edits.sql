@@ -96,7 +96,7 @@ DELETE FROM history WHERE id = 3;
 CALL copy_history();
 SELECT counts FROM load(3, '1:c 2:x');
 CALL put_back();
-SELECT next_call();  -- a notice, and 1 2 3
+SELECT refused('SELECT next_call()');
 
 -- Nor does a rollback in between.  A copy that is ahead of the log is adopted.
 CALL four_days();
@@ -261,6 +261,7 @@ CALL zipper_backfill('history', 'days', 'dt');
 SELECT chains();  -- 1:a[1,∞) 2:x[2,∞)
 
 -- A copy from before a rerun that changed only values, whether it is inserted or assigned.
+-- Without a ledger nothing tells its age, so its owner must accept it.
 CREATE PROCEDURE rerun_in_place() LANGUAGE plpgsql AS $$
 BEGIN
     CALL new_history();
@@ -275,14 +276,16 @@ SELECT next_call();  -- 1 1 2 3
 ALTER TABLE history ALTER v TYPE varchar(9);
 SELECT next_call();  -- 1 1 2 3
 CALL put_back();
-SELECT next_call();  -- a notice, and 1 1 2 3
-CALL zipper_backfill('history', 'days', 'dt');
+SELECT refused_load(4, '1:a 2:x');  -- 3 loads
+SELECT count(*) FROM zipper_diff('history', 'days', jan(3), date_column => 'dt');  -- 1, as a diff only reads
+SELECT zipper_register('history', force => true);
+CALL zipper_backfill('history', 'days', 'dt', reload => true);
 SELECT chains();  -- 1:a[1,∞) 2:x[1,∞)
 CALL rerun_in_place();
 UPDATE history h SET v = s.v FROM saved s WHERE h.id = s.id AND h.v <> s.v;
-SELECT next_call();  -- a notice, and 1 1 2 3
+SELECT refused_code('SELECT next_call()');
 
--- Events stay in the ledger, since the copy may be of the present, but count when they come again.
+-- With a ledger the load is forgotten, and counts when it comes again.
 CALL new_history();
 DELETE FROM feed;
 INSERT INTO feed VALUES (1, 'old', jan(1)), (2, 'x', jan(1));
@@ -292,13 +295,13 @@ DELETE FROM feed;
 INSERT INTO feed VALUES (1, 'a', jan(1)), (2, 'x', jan(5));
 SELECT apply_feed();  -- (1,0,0,1)
 CALL put_back();
-SELECT next_call();  -- 1d 5d
-UPDATE feed SET v = 'y', dt = jan(3) WHERE id = 2;
+SELECT next_call();  -- 1d
+INSERT INTO feed VALUES (2, 'y', jan(3));
 CALL zipper_backfill('history', 'feed', 'dt', mode => 'delta');
 SELECT chains();  -- 1:a[1,∞) 2:x[1,3) 2:y[3,5) 2:x[5,∞)
 
 -- A value that is edited by hand outlasts a repeat of its event, but not a reload.
-INSERT INTO feed VALUES (2, 'x', jan(1)), (2, 'x', jan(5));
+INSERT INTO feed VALUES (2, 'x', jan(1));
 CALL zipper_backfill('history', 'feed', 'dt', mode => 'delta');
 UPDATE history SET v = 'edited' WHERE id = 2 AND start_date = jan(1);
 CALL zipper_backfill('history', 'feed', 'dt', mode => 'delta');
@@ -317,5 +320,23 @@ SELECT * FROM zipper_apply('purging', 'purging_feed', to_date => jan(2));  -- 0 
 SELECT id, v, start_date, end_date FROM purging ORDER BY 1, 3;  -- a b
 SELECT * FROM zipper_apply('purging', 'purging_feed');  -- 0 1 0 5
 SELECT id, v, start_date, end_date FROM purging ORDER BY 1, 3;  -- a b c
+
+-- That holds for a key's first version, for a whole key, and for one that came back after a purge.
+INSERT INTO purging_feed VALUES (2, 'z', 'I', jan(4)), (3, 'p', 'I', jan(1)), (4, 'n', 'I', jan(5));
+SELECT * FROM zipper_apply('purging', 'purging_feed');  -- 3 0 0 6
+DELETE FROM purging WHERE v IN ('a', 'z', 'p');
+SELECT *, chains('purging') FROM zipper_apply('purging', 'purging_feed');  -- 3 0 0 6
+
+-- A key that a correction or a snapshot purged stays away.
+DELETE FROM absent;
+INSERT INTO absent VALUES (3, NULL, 'D');
+SELECT * FROM zipper_correct('purging', 'absent', jan(6), op_column => 'op');
+SELECT *, chains('purging') FROM zipper_apply('purging', 'purging_feed');  -- 0 0 0 9, without key 3
+CALL new_history($$on_delete => 'purge'$$);
+SELECT apply_feed();
+SELECT counts FROM load(6, '1:a', $$mode => 'snapshot'$$);
+SELECT apply_feed(), chains();  -- (0,0,0,4) and 1:a[1,∞)
+SELECT * FROM zipper_rollback('history', jan(5));
+SELECT apply_feed(), chains();  -- the same
 
 \i test/regress/end.sql

@@ -2,85 +2,103 @@
 \i test/regress/begin.sql
 \i test/regress/copies.sql
 
--- Upkeep forgets no load, so a delta still calls for a mode, and the past is still guarded.
+-- Witnesses tell a copy of the present from one that lacks a correction, a delta or a rerun.
+CREATE PROCEDURE change_in_place() LANGUAGE plpgsql AS $$
+BEGIN
+    CALL new_history();
+    PERFORM zipper_prepare('history');
+    PERFORM load(1, '1:a 2:x 3:p');
+    DROP TABLE IF EXISTS copies;
+    CREATE TABLE copies AS SELECT 1 AS age, * FROM history;
+    PERFORM load(1, '1:b 2:x 3:p');
+    INSERT INTO copies SELECT 2, * FROM history;
+    PERFORM load(1, '1:NULL 2:y', $q$mode => 'delta'$q$);
+    INSERT INTO copies SELECT 3, * FROM history;
+    CALL fill_source('3:q');
+    PERFORM zipper_correct('history', 'source', jan(1));
+    INSERT INTO copies SELECT 4, * FROM history;
+END $$;
+CREATE FUNCTION loads_in_copy(wanted integer) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    CALL change_in_place();
+    DELETE FROM history;
+    INSERT INTO history SELECT id, v, start_date, end_date FROM copies WHERE age = wanted;
+    PERFORM zipper_rollback('history', jan(99));
+    RETURN (SELECT string_agg(mode, ' ' ORDER BY loaded_at) FROM zipper_loads WHERE history = to_regclass('history'));
+END $$;
+SELECT loads_in_copy(4);  -- all four
+SELECT loads_in_copy(3);
+SELECT loads_in_copy(2);
+SELECT loads_in_copy(1);
+
+-- So they do for a copy that is assigned.
+CALL change_in_place();
+UPDATE history h SET v = c.v FROM copies c WHERE c.age = 2 AND c.id = h.id;
+SELECT next_call();  -- 1 1
+
+-- They also show a rerun that gave one key's periods to another.
 CALL new_history();
-ALTER TABLE history ADD COLUMN note text;
-SELECT counts FROM load(1, '1:a 2:a 3:a');
-SELECT counts FROM load(1, '1:b', $$mode => 'delta'$$);
-UPDATE history SET note = 'seen';
-SELECT next_call();  -- 1 1d
-SELECT refused_load(2, '1:b');
-CALL new_history();
-SELECT counts FROM load(1, '1:a 2:a');
-SELECT counts FROM load(1, '1:b 2:a');
-SELECT counts FROM load(5, '1:b 2:a');
+SELECT zipper_prepare('history');
+DO $$ BEGIN PERFORM load(1, '1:a 2:x'), load(2, '1:b 2:x'); END $$;
 CALL copy_history();
-CALL put_back('TRUNCATE');
-SELECT refused_load(3, '1:c 2:a');
-SELECT next_call();  -- 1 1 5
+SELECT chains FROM load(2, '1:a 2:y');
+CALL put_back();
+SELECT next_call();  -- 1 2
+SELECT chains FROM load(2, '1:a 2:y');
+SELECT chains FROM load(1, '1:a 2:y', 'allow_past => true');  -- 1:a[1,∞) 2:y[1,∞)
 
--- Nor does upkeep after a key was deleted whose versions were the latest.
-CALL new_history();
-ALTER TABLE history ADD COLUMN note text;
-SELECT counts FROM load(1, '1:a 2:a 3:a');
-SELECT counts FROM load(2, '3:b', $$mode => 'delta'$$);
-DELETE FROM history WHERE id = 3;
-UPDATE history SET note = 'seen';
-SELECT refused_code('SELECT load(3, ''1:b'')');
+-- An erasure takes a key's witnesses with it.  Then nothing tells a copy's age.
+CALL change_in_place();
+SELECT zipper_erase('history', '{"id": 3}');
+SELECT count(*) FROM history_ledger WHERE key_1 = 3;  -- 0
+CALL copy_history();
+CALL put_back();
+SELECT refused_code('SELECT next_call()');
 
--- A doubted snapshot that a plain delta follows cannot be merged again, and fails no backfill.
+-- After upkeep no backfill merges a loaded day again, over a rerun or over an event.
+CREATE TABLE shops AS SELECT text 'east' AS shop, id, text 'first' AS v, jan(1) AS dt FROM generate_series(1, 2) id;
+DROP TABLE history CASCADE;
+SELECT zipper_create('history', 'shops', key => 'shop, id', scope_columns => 'shop', date_column => 'dt');
+CALL zipper_backfill('history', 'shops');
+CREATE TABLE rerun AS SELECT shop, id, text 'rerun' AS v, jan(day) AS dt FROM shops, generate_series(1, 2) day;
+CALL zipper_backfill('history', 'rerun');
+UPDATE history SET v = v;
+CREATE TABLE event AS SELECT text 'east' AS shop, 2 AS id, text 'event' AS v, jan(1) AS dt;
+SELECT * FROM zipper_apply('history', 'event');
+CALL zipper_backfill('history', 'shops', mode => 'snapshot');
+SELECT chains();  -- 1:rerun[1,∞) 2:event[1,2) 2:rerun[2,∞)
+
+-- A copy that its owner accepts keeps the loads, and so the past is still guarded.
 CALL new_history();
 DO $$ BEGIN PERFORM load(1, '1:a 2:a'), load(1, '1:b 2:a'), load(5, '1:b 2:a'); END $$;
 CALL copy_history();
 CALL put_back('TRUNCATE');
-CREATE TABLE days (id integer, v text, dt date);
-INSERT INTO days VALUES (1, 'b', jan(1)), (2, 'a', jan(1)), (1, 'b', jan(5)), (2, 'a', jan(5));
-SELECT counts FROM load(6, '1:b', $$mode => 'delta'$$);
-CALL zipper_backfill('history', 'days', 'dt', mode => 'snapshot');
-SELECT chains(), loaded_days();  -- 1:b[1,∞) 2:a[1,∞), and only the 1st was merged again
+SELECT refused_code('SELECT next_call()');
+SELECT zipper_register('history', force => true);
+SELECT next_call();  -- 1 1 5
+SELECT refused_load(3, '1:c 2:a');
 
--- Nor is one merged again over the events that followed it on its day, with scopes or without.
-CREATE TABLE event AS SELECT 1 AS id, text 'event' AS v, jan(1) AS dt;
-CREATE PROCEDURE event_between_snapshots(settings text) LANGUAGE plpgsql AS $$
-BEGIN
-    DROP TABLE history CASCADE;
-    EXECUTE format('SELECT zipper_create(%L, %L, %s)', 'history', 'source', settings);
-    PERFORM load(1, '1:a 2:a'), load(1, '1:b 2:a');
-    PERFORM zipper_apply('history', 'event', 'dt');
-    PERFORM load(5, '1:event 2:a', 'mode => ''snapshot''');
-    CALL copy_history();
-END $$;
-CALL event_between_snapshots($$key => 'id'$$);
-CALL put_back('TRUNCATE');
-CALL zipper_backfill('history', 'days', 'dt', mode => 'snapshot');
-SELECT chains();  -- 1:event[1,5) 1:b[5,∞) 2:a[1,∞)
-ALTER TABLE source ADD COLUMN shop text DEFAULT 'east';
-ALTER TABLE days ADD COLUMN shop text DEFAULT 'east';
-ALTER TABLE event ADD COLUMN shop text DEFAULT 'east';
-CALL event_between_snapshots($$key => 'shop, id', scope_columns => 'shop'$$);
-CALL put_back('TRUNCATE');
-CALL zipper_backfill('history', 'days', 'dt', mode => 'snapshot');
-SELECT chains();  -- the same
-ALTER TABLE source DROP COLUMN shop;
-ALTER TABLE days DROP COLUMN shop;
-
--- A backfill merges the doubted snapshots of a scope again, and only once.
-CREATE TABLE shops AS SELECT text 'east' AS shop, 1 AS id, text 'old' AS v, jan(1) AS dt;
-DROP TABLE history CASCADE;
-SELECT zipper_create('history', 'shops', key => 'shop, id', scope_columns => 'shop', date_column => 'dt');
-CALL zipper_backfill('history', 'shops');
+-- A load that makes a new period ends the question.
+SELECT counts FROM load(6, '1:c 2:a');
 CALL copy_history();
-UPDATE shops SET v = 'a';
-INSERT INTO shops VALUES ('east', 1, 'a', jan(2));
-CALL zipper_backfill('history', 'shops');
-CALL put_back('TRUNCATE');
-CALL zipper_backfill('history', 'shops');
-SELECT chains();  -- 1:a[1,∞)
-UPDATE shops SET v = 'unread' WHERE dt = jan(1);
-CALL zipper_backfill('history', 'shops');
-SELECT chains();  -- the same
+CALL put_back();
+SELECT next_call();  -- 1 1 5 6
 
--- A copy is noticed although a removal leaves its periods unlike those of any moment.
+-- Unless it is undone, and loaded again with the same periods.
+SELECT * FROM zipper_rollback('history', jan(5));
+SELECT counts FROM load(6, '1:d 2:a');
+CALL put_back();
+SELECT refused('SELECT next_call()');  -- 1 load
+
+-- A copy that lacks a key is recent enough if it has a bound that only the last load can have made.
+CALL new_history();
+DO $$ BEGIN PERFORM load(1, '1:a 2:x'), load(2, '1:b 2:x'); END $$;
+CALL copy_history();
+DELETE FROM saved WHERE id = 2;
+CALL put_back();
+SELECT next_call();  -- 1 2
+
+-- A copy from before an erasure or a prune, which can then be repeated.
 CREATE TABLE feed (id integer, v text, dt date);
 CREATE PROCEDURE begin_feed() LANGUAGE plpgsql AS $$
 BEGIN
@@ -107,31 +125,33 @@ CALL copy_and_go_on();
 SELECT zipper_erase('history', '{"id": 3}');
 CALL put_back('TRUNCATE');
 SELECT replay();  -- 1:a[1,4) 1:b[4,∞), here and below
+SELECT zipper_erase('history', '{"id": 3}');  -- 2
 CALL begin_feed();
 CALL copy_and_go_on();
 SELECT zipper_prune('history', jan(3));
 CALL put_back('TRUNCATE');
 SELECT replay();
-CALL begin_feed();
-DELETE FROM history WHERE id = 3;
-CALL copy_and_go_on();
-CALL put_back('TRUNCATE');
-SELECT replay();
+INSERT INTO feed VALUES (1, 'late', jan(2));
+SELECT refused_code($$SELECT zipper_apply('history', 'feed', 'dt')$$);  -- as the ledger stays pruned
+SELECT zipper_prune('history', jan(3));  -- 1
+
+-- A copy that fits no moment, since a key was deleted from it.
 CALL begin_feed();
 CALL copy_and_go_on();
 DELETE FROM saved WHERE id = 3;
 CALL put_back('TRUNCATE');
-SELECT replay();
+SELECT refused_code('SELECT replay()');
+SELECT zipper_register('history', force => true);
+CALL zipper_backfill('history', 'feed', 'dt', mode => 'delta', reload => true);
+SELECT chains();
 
--- The same for snapshots.
+-- A copy from before an erasure lacks the snapshots since, and a backfill loads them.
 CALL new_history();
-DELETE FROM days;
-INSERT INTO days SELECT id, 'a', jan(day) FROM generate_series(1, 3) id, generate_series(1, 3) day;
-UPDATE days SET v = 'c' WHERE (id, dt) = (2, jan(3));
-CALL zipper_backfill('history', 'days', 'dt');
-CALL copy_history();
+CREATE TABLE days AS SELECT id, text 'a' AS v, jan(day) AS dt FROM generate_series(1, 3) id, generate_series(1, 3) day;
 UPDATE days SET v = 'b' WHERE (id, dt) = (1, jan(2));
-CALL zipper_backfill('history', 'days', 'dt', reload => true);
+CALL zipper_backfill('history', 'days', 'dt', to_date => jan(1));
+CALL copy_history();
+CALL zipper_backfill('history', 'days', 'dt');
 SELECT zipper_erase('history', '{"id": 3}');
 CALL put_back('TRUNCATE');
 CALL zipper_backfill('history', 'days', 'dt');
@@ -139,13 +159,14 @@ SELECT chains();  -- 1:b[2,3)
 
 -- A copy from before a change of values, from which an erased key was taken out as well.
 CALL new_history();
+SELECT zipper_prepare('history');
 SELECT counts FROM load(1, '1:old 3:p');
 CALL copy_history();
 SELECT counts FROM load(1, '1:a 3:p');
 SELECT zipper_erase('history', '{"id": 3}');
 DELETE FROM saved WHERE id = 3;
 CALL put_back('TRUNCATE');
-SELECT next_call();  -- a notice, and 1 1
+SELECT next_call();  -- 1
 
 -- A removed key makes up for no lost version of a time at which it may not have existed.
 CREATE PROCEDURE three_days() LANGUAGE plpgsql AS $$

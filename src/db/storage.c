@@ -6,6 +6,7 @@
 
 #include "access/htup_details.h"
 #include "access/relation.h"
+#include "access/tableam.h"
 #include "access/xact.h"
 #include "catalog/catalog.h"
 #include "catalog/pg_am.h"
@@ -13,6 +14,7 @@
 #include "utils/lsyscache.h"
 #include "utils/partcache.h"
 #include "utils/rel.h"
+#include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
 #include "db/compat.h"
@@ -188,6 +190,30 @@ storage_stamp(Oid relid)
 		stamp +=
 			DatumGetUInt64(hash_uint32_extended(((Form_pg_class) lfirst(cell))->relfilenode, 0));
 	return (int64) (stamp >> 1);
+}
+
+/*
+ * Did an UPDATE write the heap's row at this address, rather than an INSERT?  Greenplum's
+ * coordinator has no rows to look at, and so says no.
+ */
+bool
+came_from_update(Oid relid, BlockNumber block, OffsetNumber offset)
+{
+	Relation relation;
+	TupleTableSlot *row;
+	ItemPointerData address;
+	bool is_update;
+
+	if (ON_GREENPLUM)
+		return false;
+	relation = relation_open(relid, AccessShareLock);
+	row = table_slot_create(relation, NULL);
+	ItemPointerSet(&address, block, offset);
+	is_update = table_tuple_fetch_row_version(relation, &address, SnapshotAny, row) &&
+				(ExecFetchSlotHeapTuple(row, false, NULL)->t_data->t_infomask & HEAP_UPDATED);
+	ExecDropSingleTupleTableSlot(row);
+	relation_close(relation, NoLock);
+	return is_update;
 }
 
 /*

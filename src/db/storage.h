@@ -23,6 +23,7 @@ extern bool can_seek_by(const Table *table, const Column *column);
 extern bool has_index_on(const Table *table, List *columns, const Column *next);
 extern bool is_stored_here(const Table *table, bool in_heaps);
 extern int64 storage_stamp(Oid relid);
+extern bool came_from_update(Oid relid, BlockNumber block, OffsetNumber offset);
 extern void require_storage_unchanged(List *relids);
 extern bool lacks_partitions(const Table *table);
 extern bool has_rows(const Table *table, const char *condition);

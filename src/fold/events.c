@@ -179,15 +179,27 @@ has_only_ordered_events(const Step *step)
 		   step->mark->plain_delta.sequence == 0;
 }
 
+/* Only a later statement can have purged the entry's version, and it took the earlier ones too. */
+static bool
+may_be_purged(const Fold *fold, const Row *entry)
+{
+	const Marks *marks = fold->marks;
+
+	if (!fold->plan->purges || fold->key.had_version || fold->reconciler.stored != NULL)
+		return false;
+	return (entry->flags & ENTRY_MAY_BE_PURGED) ||
+		   mark_after(marks, fold->step.time)->next_barrier < marks->count;
+}
+
 /* Must the history hold what the step's events left?  Not after a purge, prune or adoption. */
 static bool
-expects_version(const Fold *fold)
+expects_version(const Fold *fold, const Row *entry)
 {
 	const FoldPlan *plan = fold->plan;
 	TimestampTz time = fold->step.time;
-	bool may_be_purged = plan->purges && !fold->key.had_version && fold->reconciler.stored == NULL;
 
-	return !may_be_purged && time > plan->adopted_through && time >= plan->pruned_before;
+	return !may_be_purged(fold, entry) && time > plan->adopted_through &&
+		   time >= plan->pruned_before;
 }
 
 /* Does the event come again with values for a version that was deleted or edited by hand? */
@@ -198,7 +210,7 @@ repeat_may_restore(const Fold *fold, const Row *entry)
 	bool is_missing = fold->reconciler.stored == NULL;
 	bool is_reloaded = fold->plan->reloads && fold->step.time > fold->plan->pruned_before;
 
-	return brings_values && (is_missing || is_reloaded) && expects_version(fold) &&
+	return brings_values && (is_missing || is_reloaded) && expects_version(fold, entry) &&
 		   has_only_ordered_events(&fold->step);
 }
 

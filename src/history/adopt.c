@@ -124,7 +124,7 @@ bind_empty_table(Table *table, Log *log, Settings *settings)
 History *
 agree_with_rows(History *history, bool force)
 {
-	Agreement agreement = compare_log_with_rows(history);
+	Agreement agreement = compare_log_with_rows(history, force);
 	Log *log = history->log;
 	Survey survey;
 

@@ -3,10 +3,9 @@
  *		Rows whose periods are those of an earlier moment.
  *
  * Usually a copy was put back, and the later loads are forgotten.  But the periods do not tell all.
- * Deleting the keys that the last loads added looks the same as a copy from before them.  And where
- * a load changed only values, a copy from before it looks the same as one from after.  In both
- * cases the aim is to drop nothing that a source may no longer hold, and to let a replay mend the
- * rows.
+ * Deleting the keys that the last loads added looks the same as a copy from before them, and then
+ * the aim is to drop nothing that a source may no longer hold.  age.c deals with the loads that
+ * changed no period.
  */
 #include "postgres.h"
 
@@ -15,36 +14,12 @@
 #include "history/evidence.h"
 #include "history/ledgerrows.h"
 
-/* An entry whose digest is that of the rows */
-typedef struct Match
-{
-	int64 sequence; /* 0 if there is none */
-	Totals totals;
-	Effects later;
-} Match;
-
-/*
- * A walk back through the log, in search of the moment that the rows are a copy of.  Suppose that
- * these loads left the periods P, Q and R, and that the rows have the periods Q:
- *
- *		1 May	2 May	2 May again		3 May		4 May
- *		P		Q		Q, new values	Q			R
- *				^ trusted				^ newest
- *
- * The rows surely lack the load of 4 May.  They have the values of the first load of 2 May, but
- * nothing tells whether they have those of its rerun.
- */
+/* A walk back through the log, in search of the newest entry whose digest is that of the rows */
 typedef struct Search
 {
-	const History *history;
 	uint64 digest;
-	bool doubts_values; /* if not, the walk ends at the newest match */
-
-	Match newest;
-	int64 trusted; /* the last entry whose values the rows surely have; 0 if that is the newest */
-
-	bool passed_change;	 /* of values, since the last match */
-	bool passed_removal; /* of rows, at the last match */
+	PastState match;
+	bool passed_removal;
 } Search;
 
 void
@@ -89,66 +64,23 @@ expect_added_keys_again(const History *history, const char *is_theirs)
 		forget_values_of_events(history, is_theirs);
 }
 
-/*
- * A load's counts leave out changes to overwrite_columns, so any load may have made some.  Only for
- * events does that matter: the next snapshot sets those columns anyway, but a repeated event won't.
- */
-static bool
-may_change_values(const History *history, const Entry *entry)
-{
-	return is_load_entry(entry) &&
-		   (has_changes(&entry->counts) ||
-			(history->overwritten != NIL && entry->load.kind == LOAD_EVENTS));
-}
-
-static bool
-removes_rows(const Entry *entry)
-{
-	return entry->event == LOGGED_PRUNE || entry->event == LOGGED_ERASURE ||
-		   entry->event == LOGGED_EDIT;
-}
-
-/* Goes on from the newest match, for as long as the loads left the periods as they were. */
-static bool
-seek_trusted_values(Search *search, const Entry *entry)
-{
-	if (entry->totals != NULL)
-	{
-		const Evidence *evidence = &entry->totals->evidence;
-
-		/* The copy may be older than a removal, and have had the same rows taken out. */
-		if (search->passed_removal)
-			search->digest = evidence->digest;
-		if (!evidence->has_digest || evidence->digest != search->digest)
-			return false;
-		if (search->passed_change)
-			search->trusted = entry->sequence;
-		search->passed_change = false;
-		search->passed_removal = removes_rows(entry);
-	}
-	search->passed_change |= may_change_values(search->history, entry);
-	return true;
-}
-
 static bool
 seek_digest(const Entry *entry, void *state)
 {
 	Search *search = state;
-	Match *newest = &search->newest;
 
-	if (newest->sequence == 0 && entry->totals != NULL && entry->totals->evidence.has_digest &&
+	if (entry->totals != NULL && entry->totals->evidence.has_digest &&
 		entry->totals->evidence.digest == search->digest)
 	{
-		newest->sequence = entry->sequence;
-		newest->totals = *entry->totals;
+		search->match.sequence = entry->sequence;
+		search->match.totals = *entry->totals;
+		return false;
 	}
-	if (newest->sequence != 0)
-		return search->doubts_values && seek_trusted_values(search, entry);
-	add_effects(&newest->later, entry);
+	add_effects(&search->match.later, entry);
+	search->passed_removal |= entry->event == LOGGED_PRUNE || entry->event == LOGGED_ERASURE;
 
 	/* An older copy holds rows whose log and ledger cannot be restored. */
-	return entry->event != LOGGED_ROLLBACK && entry->event != LOGGED_PRUNE &&
-		   entry->event != LOGGED_ERASURE && entry->event != LOGGED_ADOPTION;
+	return entry->event != LOGGED_ROLLBACK && entry->event != LOGGED_ADOPTION;
 }
 
 static char *
@@ -157,10 +89,23 @@ sql_entry_follows(int64 sequence)
 	return sql_format("l.sequence > {sequence}", SLOT(sequence, sql_integer(sequence)));
 }
 
+/* A copy brings back the pruned versions, but not their part of the ledger. */
 static void
-forget_loads_after(const History *history, const Match *match)
+keep_horizon(const History *history, TimestampTz horizon)
 {
-	int64 loads = match->later.loads;
+	const Clock *clock = &history->period.clock;
+	Log *log = history->log;
+	TimestampTz latest = cut_time(clock, Max(log->latest.time, log->remembered_through));
+
+	if (OidIsValid(log->ledger) && horizon > log->pruned_before)
+		log_prune(log, Min(horizon, next_grain(clock, latest)));
+}
+
+void
+forget_loads_after(const History *history, const PastState *state)
+{
+	TimestampTz horizon = history->log->pruned_before;
+	int64 loads = state->later.loads;
 
 	if (history->log->writable)
 		ereport(NOTICE,
@@ -168,45 +113,32 @@ forget_loads_after(const History *history, const Match *match)
 					"history \"%s\" was put back to an earlier state, so %lld load is forgotten",
 					"history \"%s\" was put back to an earlier state, so %lld loads are forgotten",
 					loads, history->table->name, (long long) loads)));
-	delete_from_ledger(history, sql_entry_follows(match->sequence));
-	log_restore(history->log, match->sequence, &match->totals);
+	delete_from_ledger(history, sql_entry_follows(state->sequence));
+	log_restore(history->log, state->sequence, &state->totals);
+	keep_horizon(history, horizon);
 }
 
-void
-doubt_loads_after(const History *history, int64 sequence)
-{
-	if (history->log->writable)
-		ereport(
-			NOTICE,
-			(errmsg("history \"%s\" was rewritten, and may lack values that its last loads changed",
-					history->table->name),
-			 errhint("If the rows came from an older copy, repeat those loads.")));
-	forget_values_of_events(history, sql_entry_follows(sequence));
-	doubt_loads_of_scopes(history, sql_entry_follows(sequence));
-	log_doubt(history->log, sequence);
-}
-
-bool
+int64
 go_back_to_copy(const History *history, const Tally *tally)
 {
-	Search search = {history, tally->digest};
-	const Match *newest = &search.newest;
+	const Log *log = history->log;
+	Search search = {tally->digest};
+	const PastState *match = &search.match;
 
-	search.doubts_values = tally->digest == history->log->evidence.digest ? was_overwritten(history)
-																		  : was_refilled(history);
-	log_walk_back(history->log, seek_digest, &search);
-	if (newest->sequence == 0)
-		return false;
-	require_ledger_through(history, newest->totals.evidence.ledger_sequence);
+	log_walk_back(log, seek_digest, &search);
+	if (match->sequence == 0)
+		return 0;
+	/* A removal since may have taken the ledger's last rows. */
+	require_ledger_through(
+		history, Min(match->totals.evidence.ledger_sequence, log->evidence.ledger_sequence));
 
-	if (newest->later.loads > 0)
-	{
-		if (only_added_keys_are_missing(history, &newest->later))
-			expect_added_keys_again(history, sql_entry_follows(newest->sequence));
-		else
-			forget_loads_after(history, newest);
-	}
-	if (search.trusted != 0)
-		doubt_loads_after(history, search.trusted);
-	return true;
+	if (search.passed_removal && log->writable)
+		ereport(NOTICE, (errmsg("history \"%s\" is as it was before an erase or a prune",
+								history->table->name),
+						 errhint("Repeat it if the rows that it removed are back.")));
+	if (match->later.loads > 0 && only_added_keys_are_missing(history, &match->later))
+		expect_added_keys_again(history, sql_entry_follows(match->sequence));
+	else if (match->later.loads > 0)
+		forget_loads_after(history, match);
+	return match->sequence;
 }

@@ -15,6 +15,14 @@ typedef struct Effects
 	bool does_more_than_add; /* than add keys that a replay would add again */
 } Effects;
 
+/* What an entry of the log left, and what the loads after it did */
+typedef struct PastState
+{
+	int64 sequence;
+	Totals totals;
+	Effects later;
+} PastState;
+
 extern void add_effects(Effects *effects, const Entry *entry);
 
 /*
@@ -26,10 +34,9 @@ extern bool only_added_keys_are_missing(const History *history, const Effects *e
 /* Lets a replay bring those keys back.  The condition picks the loads' rows "l" in the ledger. */
 extern void expect_added_keys_again(const History *history, const char *is_theirs);
 
-/* Keeps the loads after this entry of the log, but has a replay apply them again. */
-extern void doubt_loads_after(const History *history, int64 sequence);
+extern void forget_loads_after(const History *history, const PastState *state);
 
-/* Returns whether the periods are those of some entry, and if so brings the log in line. */
-extern bool go_back_to_copy(const History *history, const Tally *tally);
+/* If the periods are those of some entry, brings the log in line and returns it; else returns 0. */
+extern int64 go_back_to_copy(const History *history, const Tally *tally);
 
 #endif

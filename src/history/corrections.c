@@ -83,12 +83,13 @@ sql_correction_stands(const History *history, const Table *ledger, TimestampTz l
 						  SLOT(ledger, ledger->sql), SLOT(last, sql_instant(last)));
 	return sql_format(
 		"({continues} AND l.time < {first_load}"
-		" AND NOT EXISTS ({precedes} AND {same_key} AND n.kind <> {load} AND NOT {also_continues})"
+		" AND NOT EXISTS ({precedes} AND {same_key} AND n.kind <> {load} AND n.kind <> {witness}"
+		" AND NOT {also_continues})"
 		" AND NOT EXISTS ({precedes} AND {covers_key}))",
 		SLOT(continues, continues),
 		SLOT(first_load, sql_instant(first_undone_load(history->log, last))),
 		SLOT(precedes, precedes), SLOT(same_key, sql_entries_share_key(history, ledger, "n")),
-		SLOT(load, sql_integer(ENTRY_LOAD)),
+		SLOT(load, sql_integer(ENTRY_LOAD)), SLOT(witness, sql_integer(ENTRY_WITNESS)),
 		SLOT(also_continues, sql_continues_correction(history, "n", last)),
 		SLOT(covers_key, sql_load_covers_entry(history, ledger, "n")));
 }

@@ -213,6 +213,8 @@ was_refilled(const History *history)
 	first = find_version(history, sql_is_beside(written), BEGINNING_OF_TIME);
 	return first.relid != InvalidOid &&
 		   TransactionIdFollows((TransactionId) first.xmin, (TransactionId) written->xmin) &&
+		   !came_from_update((Oid) first.relid, (BlockNumber) first.block,
+							 (OffsetNumber) first.offset) &&
 		   !has_rows_from(history, written);
 }
 
@@ -220,7 +222,7 @@ was_refilled(const History *history)
  * An UPDATE from a copy may leave most rows alone, but not the one that zipper wrote last.  A table
  * that came from a dump has another OID, and is trusted.
  */
-bool
+static bool
 was_overwritten(const History *history)
 {
 	const Evidence *evidence = &history->log->evidence;
@@ -234,15 +236,27 @@ was_overwritten(const History *history)
 	return written->xmin == InvalidTransactionId || !has_rows_from(history, written);
 }
 
-/* Where rows have no xmin, losing the one that zipper wrote last is the only sign, if any. */
-bool
-may_be_refilled(const History *history)
+static bool
+has_users_own_columns(const History *history)
 {
-	if (greenplum_is_replicated(history->table->relid))
+	return list_length(history->ordinary) > list_length(history->tracked) ||
+		   history->ignored != NIL;
+}
+
+/*
+ * Where the table has a column that zipper does not compare, an UPDATE is taken to have set that.
+ * But without an xmin, it cannot be told from a refill.
+ */
+bool
+may_be_copy(const History *history, const Tally *tally)
+{
+	const Evidence *evidence = &history->log->evidence;
+	bool has_xmin = evidence->samples[SAMPLE_LAST_WRITTEN].xmin != InvalidTransactionId;
+
+	if (was_refilled(history))
 		return true;
-	return history->log->evidence.samples[SAMPLE_LAST_WRITTEN].xmin == InvalidTransactionId
-			   ? was_overwritten(history)
-			   : was_refilled(history);
+	return tally->digest == evidence->digest && !(has_xmin && has_users_own_columns(history)) &&
+		   was_overwritten(history);
 }
 
 /* Leaves out skipped keys, whose entries a later snapshot removes without adding any. */
@@ -360,25 +374,30 @@ leaves_ledger_rows(const LoadRecord *record)
 		   (load->kind == LOAD_EVENTS || (load->flags & LOAD_IS_SCOPED));
 }
 
-/* The bound on the start lets an index skip the key's earlier versions. */
 static Sample
 find_written_version(const History *history, const Written *written)
 {
 	if (written->sample_key == NULL)
 		return (Sample){0};
-	return find_version(
-		history,
-		sql_format("{has_key} AND NOT {starts_earlier} AND {start} = {time}",
-				   SLOT(has_key, written->sample_key),
-				   SLOT(starts_earlier, sql_starts_by(&history->period, "h",
-													  add_to_time(written->sample_start, -1))),
-				   SLOT(start, sql_version_start(&history->period, "h")),
-				   SLOT(time, sql_instant(written->sample_start))),
-		written->sample_until);
+	return find_version(history,
+						sql_format("{has_key} AND {has_start}", SLOT(has_key, written->sample_key),
+								   SLOT(has_start, sql_starts_at(history, written->sample_start))),
+						written->sample_until);
+}
+
+/* The counts leave out overwrite_columns, which the next snapshot sets in any case. */
+static bool
+changed_in_place(const LoadRecord *loads, int count, const Written *written)
+{
+	bool matters = false;
+
+	for (int i = 0; i < count; i++)
+		matters |= has_changes(&loads[i].counts) || loads[i].load.kind != LOAD_SNAPSHOT;
+	return matters && written->sample_key != NULL && written->period_digest == 0;
 }
 
 void
-record_loads(const History *history, const LoadRecord *loads, int count, const Written *written)
+record_loads(const History *history, LoadRecord *loads, int count, const Written *written)
 {
 	Log *log = history->log;
 
@@ -397,6 +416,8 @@ record_loads(const History *history, const LoadRecord *loads, int count, const W
 		if (leaves_ledger_rows(&loads[i]) && !purges_deleted_keys(history))
 			log->evidence.ledger_sequence = log->sequence + 1;
 	}
+	if (changed_in_place(loads, count, written))
+		loads[count - 1].load.flags |= LOAD_CHANGED_IN_PLACE;
 	take_samples(history, find_written_version(history, written),
 				 Max(log->latest.time, loads[count - 1].load.time));
 	log_loads(log, loads, count);

@@ -13,9 +13,8 @@ extern bool evidence_holds(const History *history);
 /* Were the rows inserted anew into the same table, as opposed to edited, rewritten or moved? */
 extern bool was_refilled(const History *history);
 
-/* May the rows that zipper wrote last have been replaced by others? */
-extern bool may_be_refilled(const History *history);
-extern bool was_overwritten(const History *history);
+/* May the rows, whose tally this is, have been replaced by those of a copy? */
+extern bool may_be_copy(const History *history, const Tally *tally);
 
 /* The sampled version's end, or else its start; BEGINNING_OF_TIME if both are planned */
 extern TimestampTz sample_bound(const History *history, const Sample *sample);
@@ -32,7 +31,7 @@ extern void record_baseline(const History *history);
 extern void record_tallied_baseline(const History *history, const Tally *tally);
 
 /* Logs a call's loads, oldest first, with what it takes to find their changes again. */
-extern void record_loads(const History *history, const LoadRecord *loads, int count,
+extern void record_loads(const History *history, LoadRecord *loads, int count,
 						 const Written *written);
 
 #endif

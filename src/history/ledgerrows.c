@@ -113,8 +113,8 @@ sql_is_event(const char *alias, bool deletes)
 					  SLOT(flags, sql_integer(deletes ? ENTRY_DELETES : 0)));
 }
 
-static void
-write_ledger(const History *history, const char *statement)
+void
+write_to_ledger(const History *history, const char *statement)
 {
 	if (!history->log->writable)
 		return;
@@ -129,8 +129,8 @@ delete_from_ledger(const History *history, const char *condition)
 	Table *ledger = find_ledger(history);
 
 	if (ledger != NULL)
-		write_ledger(history, sql_format("DELETE FROM {ledger} l WHERE {condition}",
-										 SLOT(ledger, ledger->sql), SLOT(condition, condition)));
+		write_to_ledger(history, sql_format("DELETE FROM {ledger} l WHERE {condition}",
+											SLOT(ledger, ledger->sql), SLOT(condition, condition)));
 }
 
 void
@@ -139,32 +139,13 @@ forget_values_of_events(const History *history, const char *condition)
 	Table *ledger = find_ledger(history);
 
 	if (ledger != NULL)
-		write_ledger(history,
-					 sql_format("UPDATE {ledger} l SET hash := {unknown}"
-								" WHERE {condition} AND ({puts} OR {deletes})",
-								SLOT(ledger, ledger->sql),
-								SLOT(unknown, sql_integer(UNKNOWN_VALUES_HASH)),
-								SLOT(condition, condition), SLOT(puts, sql_is_event("l", false)),
-								SLOT(deletes, sql_is_event("l", true))));
-}
-
-/* Leaves out the times that have events, which a snapshot would replace if it were merged again. */
-void
-doubt_loads_of_scopes(const History *history, const char *condition)
-{
-	Table *ledger = find_ledger(history);
-
-	if (ledger == NULL || history->scope == NIL)
-		return;
-	write_ledger(
-		history,
-		sql_format(
-			"UPDATE {ledger} l SET flags := (l.flags | {doubted})"
-			" WHERE {condition} AND l.kind = {load}"
-			" AND NOT EXISTS (SELECT FROM {ledger} n WHERE n.kind = {event} AND n.time = l.time)",
-			SLOT(ledger, ledger->sql), SLOT(doubted, sql_integer(LOAD_IS_DOUBTED)),
-			SLOT(condition, condition), SLOT(load, sql_integer(ENTRY_LOAD)),
-			SLOT(event, sql_integer(ENTRY_EVENT))));
+		write_to_ledger(history,
+						sql_format("UPDATE {ledger} l SET hash := {unknown}"
+								   " WHERE {condition} AND ({puts} OR {deletes})",
+								   SLOT(ledger, ledger->sql),
+								   SLOT(unknown, sql_integer(UNKNOWN_VALUES_HASH)),
+								   SLOT(condition, condition), SLOT(puts, sql_is_event("l", false)),
+								   SLOT(deletes, sql_is_event("l", true))));
 }
 
 static void

@@ -36,10 +36,12 @@ extern char *sql_bound_of_each_key(const History *history, const Table *ledger, 
 /* The names of the ledger's key columns, as a list */
 extern char *sql_entry_key(const History *history, const Table *ledger);
 
-/* These do nothing if there is no ledger, or the call only reads. */
+/* Does nothing if the call only reads. */
+extern void write_to_ledger(const History *history, const char *statement);
+
+/* Nor do these, or if there is no ledger. */
 extern void delete_from_ledger(const History *history, const char *condition);
 extern void forget_values_of_events(const History *history, const char *condition);
-extern void doubt_loads_of_scopes(const History *history, const char *condition);
 
 /* The set of the log's batches that have a row "l" which meets the condition */
 extern HTAB *batches_of_entries(const History *history, const Table *ledger, const char *condition);

@@ -169,7 +169,10 @@ prune_ledger(const History *history, TimestampTz horizon)
 						sql_all(list_make2(is_old, is_ordered)));
 }
 
-/* The horizon stops at the latest load, since nothing is lost of the times after that. */
+/*
+ * The horizon stops at the latest load, since nothing is lost of the times after that.  There may
+ * be versions before the last horizon too, if a copy has brought them back.
+ */
 int64
 prune_history(const History *history, Moment before)
 {
@@ -179,11 +182,13 @@ prune_history(const History *history, Moment before)
 	char *has_ended;
 	Tally pruned;
 
-	if (horizon <= log->pruned_before)
+	if (horizon == BEGINNING_OF_TIME)
 		return 0;
 	lasts = sql_lasts_past(&history->period, "h", horizon);
 	has_ended = sql_format("NOT {lasts}", SLOT(lasts, lasts));
 	pruned = tally_versions(history, has_ended);
+	if (horizon <= log->pruned_before && pruned.versions == 0)
+		return 0;
 	drop_partitions(history, ended_partitions(history, lasts));
 	delete_versions(history, has_ended);
 	prune_ledger(history, horizon);

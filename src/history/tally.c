@@ -49,6 +49,17 @@ bound_at(const TupleTableSlot *row, int column)
 								   : DatumGetTimestampTz(row->tts_values[column]);
 }
 
+/* The first condition lets an index skip the key's earlier versions. */
+char *
+sql_starts_at(const History *history, TimestampTz start)
+{
+	const Period *period = &history->period;
+
+	return sql_format("NOT {starts_earlier} AND {start} = {time}",
+					  SLOT(starts_earlier, sql_starts_by(period, "h", add_to_time(start, -1))),
+					  SLOT(start, sql_version_start(period, "h")), SLOT(time, sql_instant(start)));
+}
+
 /* Grouping by the columns as they are stored means that each period is read only once. */
 static char *
 sql_group_by_period(const History *history)

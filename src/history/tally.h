@@ -29,6 +29,9 @@ extern TimestampTz last_bound_before(TimestampTz start, TimestampTz until, Times
 /* Bounds from this time on were not made by a load. */
 extern TimestampTz planned_from(const History *history);
 
+/* A condition on the version "h" */
+extern char *sql_starts_at(const History *history, TimestampTz start);
+
 /* An unreadable bound counts as the earliest. */
 extern TimestampTz bound_at(const TupleTableSlot *row, int column);
 

@@ -11,6 +11,7 @@
 
 #include "db/sqltext.h"
 #include "db/storage.h"
+#include "history/age.h"
 #include "history/copies.h"
 #include "history/evidence.h"
 #include "history/forget.h"
@@ -306,7 +307,6 @@ settle_undone_loads(const Trail *trail, const Tally *tally)
 static bool
 weigh_edits(const History *history, const Tally *tally)
 {
-	bool is_refilled = may_be_refilled(history); /* before any new samples are taken */
 	Trail trail;
 
 	if (has_foreign_rows(history))
@@ -316,21 +316,17 @@ weigh_edits(const History *history, const Tally *tally)
 		require_ledger_through(history, FIRST_SEQUENCE);
 
 	trail = find_trail(history, tally);
-	if (trail.is_missing && were_undone(&trail, tally) && !settle_undone_loads(&trail, tally))
-		return false;
-	/* The rows may be a copy of any age, with keys taken out of it or out of the table since. */
-	if (is_refilled)
-		doubt_loads_after(history, FIRST_SEQUENCE - 1);
-	return true;
+	return !trail.is_missing || !were_undone(&trail, tally) || settle_undone_loads(&trail, tally);
 }
 
 Agreement
-compare_log_with_rows(const History *history)
+compare_log_with_rows(const History *history, bool force)
 {
 	Log *log = history->log;
 	Tally tally;
 	int64 missing_keys;
-	bool is_copy;
+	int64 match;
+	bool is_suspect;
 	bool is_edited;
 
 	if (!has_any_load(log))
@@ -341,11 +337,14 @@ compare_log_with_rows(const History *history)
 		return expects_rows(history) ? ROWS_ARE_GONE : ROWS_AGREE;
 
 	tally = tally_versions(history, "true");
-	is_copy = go_back_to_copy(history, &tally);
-	is_edited = !is_copy || tally.digest != log->evidence.digest;
-	if (!is_copy && !weigh_edits(history, &tally))
+	is_suspect = !force && may_be_copy(history, &tally); /* before any new samples are taken */
+	match = go_back_to_copy(history, &tally);
+	if (match == 0 && !weigh_edits(history, &tally))
 		return ROWS_ARE_NEW;
+	if (log->writable)
+		settle_age_of_rows(history, &tally, match, is_suspect);
 
+	is_edited = match == 0 || tally.digest != log->evidence.digest;
 	missing_keys = Max(log->open_keys - tally.open_keys, 0);
 	take_totals_of(history, &tally);
 	if (!log->writable)

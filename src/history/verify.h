@@ -14,7 +14,8 @@ typedef enum Agreement
 	ROWS_ARE_NEW   /* they must be adopted afresh */
 } Agreement;
 
-extern Agreement compare_log_with_rows(const History *history);
+/* With force, rows that may come from a copy of unknown age are taken to be up to date. */
+extern Agreement compare_log_with_rows(const History *history, bool force);
 
 /* Would the rows read back as loaded under this history's settings, which may be new? */
 extern bool loads_fit_periods(const History *history);

@@ -87,8 +87,21 @@ sql_has_order(List *values)
 			   : "false";
 }
 
+/* The fold cannot look ahead, but whoever reads an entry reads the key's later ones too. */
 static char *
-sql_entry_flags(const Merge *merge)
+sql_may_be_purged(const Merge *merge, List *key)
+{
+	if (!purges_deleted_keys(merge->history))
+		return "false";
+	return sql_format(
+		"l.time < pg_catalog.max(l.time) FILTER (WHERE l.kind = {fixed} OR (l.flags & {deletes}) <> 0)"
+		" OVER (PARTITION BY {key})",
+		SLOT(fixed, sql_integer(ENTRY_FIXED)), SLOT(deletes, sql_integer(ENTRY_DELETES)),
+		SLOT(key, sql_list(column_values("l", key))));
+}
+
+static char *
+sql_entry_flags(const Merge *merge, List *key)
 {
 	List *other_orders = NIL;
 	char *has_only_other;
@@ -104,7 +117,8 @@ sql_entry_flags(const Merge *merge)
 	has_only_other =
 		sql_format("{has_other} AND NOT {has_this}", SLOT(has_other, sql_has_order(other_orders)),
 				   SLOT(has_this, sql_has_order(stored_order(merge))));
-	return sql_format("l.flags + {other}",
+	return sql_format("(l.flags | {purged}) + {other}",
+					  SLOT(purged, sql_flag_if(sql_may_be_purged(merge, key), ENTRY_MAY_BE_PURGED)),
 					  SLOT(other, sql_flag_if(has_only_other, ENTRY_HAS_OTHER_ORDER)));
 }
 
@@ -114,7 +128,7 @@ sql_entry_row(const Merge *merge, List *key)
 	RowSql row = {.fields = column_values("l", key), .order = stored_order(merge)};
 
 	row.fixed[AT_KIND] = "l.kind";
-	row.fixed[AT_FLAGS] = sql_entry_flags(merge);
+	row.fixed[AT_FLAGS] = sql_entry_flags(merge, key);
 	row.fixed[AT_TIME] = "l.time";
 	row.fixed[AT_EXACT] = sql_format("CASE WHEN l.exact <> l.time THEN l.exact END");
 	row.fixed[AT_SEQUENCE] = "l.sequence";
@@ -175,7 +189,9 @@ add_entries(const Merge *merge, const Batch *batch, Timeline *timeline, const Ke
 	lookup.key_columns = key_columns(merge, merge->ledger, keys.fields);
 	lookup.select_list =
 		sql_entry_row(merge, key_columns(merge, merge->ledger, merge->mapping->key));
-	lookup.condition = sql_format("l.kind <> {load}", SLOT(load, sql_integer(ENTRY_LOAD)));
+	lookup.condition =
+		sql_format("l.kind <> {load} AND l.kind <> {witness}", SLOT(load, sql_integer(ENTRY_LOAD)),
+				   SLOT(witness, sql_integer(ENTRY_WITNESS)));
 	if (!checks_staleness(merge, batch))
 		lookup.for_scan = lookup.for_lookup = sql_format("l.time >= k.since");
 	else if (!ON_GREENPLUM)

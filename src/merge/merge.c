@@ -21,6 +21,7 @@
 #include "merge/refusals.h"
 #include "merge/rows.h"
 #include "merge/tallies.h"
+#include "merge/testimony.h"
 #include "merge/versions.h"
 #include "merge/write.h"
 #include "model/moment.h"
@@ -162,12 +163,15 @@ load_batch(const Merge *merge, const Batch *batch, Counts *total)
 	if (records != NIL)
 	{
 		Load load = new_load(merge, batch, batch->moment.instant);
+		List *witnesses;
 		Written written;
 
 		follow_source_columns(merge, batch);
+		witnesses = choose_witnesses(merge, batch, edits);
 		written = write_edits(merge, edits);
 		load.flags |= total->deleted > 0 ? LOAD_DELETED_KEYS : 0;
 		write_entries(merge, edits, &load);
+		leave_witnesses(merge, witnesses);
 		log_batch(merge, batch, records, &written);
 	}
 

@@ -28,7 +28,8 @@ typedef enum EntryKind
 	ENTRY_LOAD = 0,	   /* a load covered this scope */
 	ENTRY_FIXED = 3,   /* what is stored for this time was adopted or corrected */
 	ENTRY_SKIPPED = 4, /* the snapshot of this time rejected the key */
-	ENTRY_EVENT = 6
+	ENTRY_EVENT = 6,
+	ENTRY_WITNESS = 7 /* no statement: see history/witness.c */
 } EntryKind;
 
 #define ENTRY_HAS_TIME_OF_DAY 0x01
@@ -36,6 +37,7 @@ typedef enum EntryKind
 #define ENTRY_IS_VOID 0x04		 /* stale; kept only to recognize a repeat */
 #define ENTRY_IRREPLACEABLE 0x08 /* consumed, corrected or adopted: no replay brings it back */
 #define ENTRY_ENDS_CORRECTION 0x20
+#define ENTRY_MAY_BE_PURGED 0x40 /* a statement that may delete the key follows, or once did */
 
 /* Packs a kind and its flags into one number: kind * KIND_FACTOR + flags */
 #define KIND_FACTOR 256

@@ -51,7 +51,7 @@ typedef enum LoadKind
 #define LOAD_BEFORE_LEDGER 0x08 /* made by version 1.0 */
 #define LOAD_BY_RELOAD 0x10		/* by a backfill that was told to reload */
 #define LOAD_DELETED_KEYS 0x20
-#define LOAD_IS_DOUBTED 0x80 /* the rows were rewritten since, and may lack what it changed */
+#define LOAD_CHANGED_IN_PLACE 0x40 /* ends a call that changed rows, but not the digest */
 
 /* It holds no pointer, so that it can go to Greenplum's segments as it is. */
 typedef struct Load

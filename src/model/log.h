@@ -111,9 +111,6 @@ extern void log_remainder(Log *log, const Load *latest);
 /* Voids the loads after this entry, and goes back to the totals that it stored. */
 extern void log_restore(Log *log, int64 sequence, const Totals *totals);
 
-/* Gives LOAD_IS_DOUBTED to those of the Log's loads that were made after this entry. */
-extern void log_doubt(Log *log, int64 sequence);
-
 /* For zipper_tables.last_error; NULL clears it.  Needs no lock, and quietly skips if no right. */
 extern void log_failure(Oid history, const char *sqlstate);
 
