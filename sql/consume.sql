@@ -42,9 +42,15 @@ INSERT INTO queue VALUES ('ours', '{"id": 1, "v": "c"}', jan(3));
 CREATE VIEW distinct_ones AS SELECT DISTINCT * FROM ours;
 SELECT refused_code($$SELECT zipper_apply('history', 'distinct_ones', 'at', consume => true)$$), timeline();
 
--- A view that stamps its rows as they are read is never drained, which must not go unsaid.
+-- A view that stamps its rows as they are read would bring them again as new events.
 CREATE VIEW stamped AS SELECT id, v, w, clock_timestamp() AS at FROM ours;
-SELECT * FROM zipper_apply('history', 'stamped', 'at', consume => true);
+SELECT refused($$SELECT zipper_apply('history', 'stamped', 'at', consume => true)$$);
+
+-- A row that a rule keeps is only a repeat.
+CREATE VIEW kept AS TABLE ours;
+CREATE RULE keep AS ON DELETE TO kept DO INSTEAD NOTHING;
+SELECT * FROM zipper_apply('history', 'kept', 'at', consume => true);  -- 0 1 0 0
+SELECT * FROM zipper_apply('history', 'ours', 'at', consume => true);  -- 0 0 0 1
 
 -- Partitions repeat addresses, and twins may differ in an ignored column.
 CALL new_history($$ignore_columns => 'w'$$);

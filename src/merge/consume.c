@@ -30,6 +30,28 @@ sql_is_among(const Merge *merge, const Stage *rows)
 					  SLOT(receipt, sql_receipt(merge)));
 }
 
+/*
+ * The snapshot is still the one that the load read under, so a row that was not read then has
+ * changed by itself.  The next call would take it for a new event.
+ */
+static void
+refuse_unsteady_rows(const Merge *merge, const Batch *batch, const Stage *statements)
+{
+	char *select = sql_format(
+		"SELECT pg_catalog.count(*) FROM {source} s WHERE {in_batch} AND NOT {was_read}",
+		SLOT(source, merge->mapping->source->sql), SLOT(in_batch, sql_is_in_batch(merge, batch)),
+		SLOT(was_read, sql_is_among(merge, statements)));
+
+	if (query_styled_number(select, merge->staging->environment, PLAN_WITHOUT_LOOPS) > 0)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			 errmsg("cannot consume source \"%s\", whose rows differ each time they are read",
+					merge->mapping->source->name),
+			 errhint(
+				 "Store values such as clock_timestamp() in the table, rather than compute them in a view.")));
+}
+
 void
 consume_source(const Merge *merge, const Batch *batch, const Stage *statements, const Edits *edits,
 			   int64 rejected)
@@ -43,13 +65,13 @@ consume_source(const Merge *merge, const Batch *batch, const Stage *statements, 
 				   SLOT(was_rejected, sql_is_among(merge, edits->stages[EDIT_REJECT]))),
 		merge->staging->environment, PLAN_WITHOUT_LOOPS);
 
-	if (deleted < taken)
-		ereport(
-			WARNING,
-			(errmsg(
-				 "only %lld of the %lld rows that were applied could be deleted from source \"%s\"",
-				 (long long) deleted, (long long) taken, merge->mapping->source->name),
-			 errdetail("The others read differently now, or a trigger, rule or policy keeps them."),
-			 errhint(
-				 "If it is a view, see that its rows read the same each time, or they will be applied again.")));
+	if (deleted >= taken)
+		return;
+	refuse_unsteady_rows(merge, batch, statements);
+	ereport(
+		WARNING,
+		(errmsg("only %lld of the %lld rows that were applied could be deleted from source \"%s\"",
+				(long long) deleted, (long long) taken, merge->mapping->source->name),
+		 errdetail("The others were changed meanwhile, or a trigger, rule or policy keeps them."),
+		 errhint("The next call reads them again, and passes over those that are repeats.")));
 }
