@@ -29,6 +29,33 @@ CREATE UNIQUE INDEX ON history ((least(id, 10999)));
 SELECT refused_code('SELECT first_load()');
 SELECT found_by_index('id > 0');
 
+-- So it is in the partitions of an empty history, each of which gets its own rows
+CREATE TABLE days AS
+SELECT id, 'v' || CASE WHEN id <= 3 THEN month ELSE 1 END AS v, make_date(2020, month, 1) AS dt
+FROM source, generate_series(1, 3) month;
+SELECT zipper_create('monthly', 'days', key => 'id', date_column => 'dt', partition_by => 'month');
+SELECT pg_relation_filenode('monthly_open_pkey') AS old_file \gset
+BEGIN;
+CALL zipper_backfill('monthly', 'days');
+COMMIT;
+SELECT tableoid::regclass, min(end_date), max(end_date), count(*) FROM monthly GROUP BY 1 ORDER BY 2;
+SELECT pg_relation_filenode('monthly_open_pkey') <> :old_file AS rebuilt;
+SELECT refused_code('INSERT INTO monthly SELECT * FROM monthly WHERE id = 11000');
+
+-- A partition's own check applies, a row with no partition is refused, and columns may lie otherwise
+CREATE TABLE halves (id integer, v text, start_date date, end_date date) PARTITION BY RANGE (id);
+CREATE TABLE lower_half PARTITION OF halves (CONSTRAINT low CHECK (id < 10)) FOR VALUES FROM (1) TO (5000);
+SELECT zipper_register('halves', key => 'id');
+SELECT refused($$SELECT zipper_merge('halves', 'source', jan(1))$$);
+ALTER TABLE lower_half DROP CONSTRAINT low;
+TRUNCATE halves;
+SELECT refused($$SELECT zipper_merge('halves', 'source', jan(1))$$);
+TRUNCATE halves;
+CREATE TABLE upper_half (end_date date, start_date date, v text, id integer);
+ALTER TABLE halves ATTACH PARTITION upper_half DEFAULT;
+SELECT inserted FROM zipper_merge('halves', 'source', jan(1));
+SELECT * FROM halves WHERE id IN (4999, 5000) ORDER BY id;
+
 -- The loader need not own the history
 CALL new_history();
 CREATE ROLE regress_first_loader;

@@ -29,8 +29,9 @@ extern BulkWriter *begin_bulk_insert(const char *sql, QueryEnvironment *stages);
 extern BulkWriter *begin_bulk_update(const char *sql, QueryEnvironment *stages,
 									 int address_position);
 
-/* For an INSERT of any query's rows into a plain table; see target.h */
+/* For an INSERT of any query's rows into plain heaps; see target.h */
 extern bool can_insert_in_bulk(const PlannedStmt *plan);
-extern uint64 insert_in_bulk(const PlannedStmt *plan, const char *sql, QueryEnvironment *stages);
+extern uint64 insert_in_bulk(const PlannedStmt *plan, List *heaps, const char *sql,
+							 QueryEnvironment *stages);
 
 #endif

@@ -13,6 +13,7 @@
 #include "optimizer/optimizer.h"
 #include "rewrite/rewriteHandler.h"
 #include "storage/bufmgr.h"
+#include "utils/lsyscache.h"
 
 #include "db/bulk.h"
 #include "db/compat.h"
@@ -40,6 +41,12 @@ typedef struct Inserter
 
 	ProjectionInfo *projection; /* of the rows that are given to the writer */
 } Inserter;
+
+typedef struct Routing
+{
+	Oid table;
+	List *inserters; /* for the table, or for each of its partitions */
+} Routing;
 
 static void
 consider_postponing_indexes(Inserter *inserter)
@@ -74,9 +81,8 @@ store_batch(Inserter *inserter)
 }
 
 static void
-add_to_batch(TupleTableSlot *row, void *state)
+add_to_batch(Inserter *inserter, TupleTableSlot *row)
 {
-	Inserter *inserter = state;
 	EState *estate = inserter->target.estate;
 	TupleTableSlot **slot = &inserter->batch[inserter->batch_rows++];
 
@@ -105,7 +111,7 @@ project_and_add(BulkWriter *writer, TupleTableSlot *row)
 	ExprContext *context = inserter->projection->pi_exprContext;
 
 	context->ecxt_scantuple = row;
-	add_to_batch(ExecProject(inserter->projection), inserter);
+	add_to_batch(inserter, ExecProject(inserter->projection));
 	ResetExprContext(context);
 }
 
@@ -124,12 +130,12 @@ finish_inserting(BulkWriter *writer)
 }
 
 static Inserter *
-begin_inserting(const PlannedStmt *plan)
+begin_inserting(const PlannedStmt *plan, Oid heap)
 {
 	Inserter *inserter = palloc0(sizeof(Inserter));
 
 	inserter->writer = (BulkWriter){project_and_add, finish_inserting};
-	inserter->target = target_open(plan);
+	inserter->target = target_open(plan, heap);
 	inserter->may_postpone_indexes = RelationGetNumberOfBlocks(inserter->target.table) == 0;
 	return inserter;
 }
@@ -140,18 +146,47 @@ source_of_rows(const PlannedStmt *plan)
 	return rows_to_insert((ModifyTable *) plan->planTree);
 }
 
+static void
+add_to_its_heap(TupleTableSlot *row, void *state)
+{
+	const Routing *routing = state;
+	ListCell *cell;
+
+	foreach(cell, routing->inserters)
+	{
+		const Target *target = &((Inserter *) lfirst(cell))->target;
+
+		ResetPerTupleExprContext(target->estate);
+		if (!target->table->rd_rel->relispartition ||
+			ExecPartitionCheck(target->info, row, target->estate, false))
+		{
+			add_to_batch(lfirst(cell), row);
+			return;
+		}
+	}
+	ereport(ERROR, (errcode(ERRCODE_CHECK_VIOLATION),
+					errmsg("no partition of relation \"%s\" found for row",
+						   get_rel_name(routing->table))));
+}
+
 /* Returns the number of rows. */
 uint64
-insert_in_bulk(const PlannedStmt *plan, const char *sql, QueryEnvironment *stages)
+insert_in_bulk(const PlannedStmt *plan, List *heaps, const char *sql, QueryEnvironment *stages)
 {
 	PlannedStmt rows = *plan;
-	Inserter *inserter = begin_inserting(plan);
+	Routing routing = {written_table(plan)};
+	uint64 stored_rows = 0;
+	ListCell *cell;
 
+	foreach(cell, heaps)
+		routing.inserters = lappend(routing.inserters, begin_inserting(plan, lfirst_oid(cell)));
 	rows.commandType = CMD_SELECT;
 	rows.planTree = source_of_rows(plan);
 	rows.resultRelations = NIL;
-	query_execute(&rows, sql, stages, add_to_batch, inserter);
-	return finish_inserting(&inserter->writer);
+	query_execute(&rows, sql, stages, add_to_its_heap, &routing);
+	foreach(cell, routing.inserters)
+		stored_rows += finish_inserting(lfirst(cell));
+	return stored_rows;
 }
 
 /* A volatile default may query the table, and must then find all earlier rows in it. */
@@ -177,7 +212,7 @@ can_insert_in_bulk(const PlannedStmt *plan)
 
 	if (plan->planTree->initPlan != NIL)
 		return false;
-	table = open_written_table(plan);
+	table = table_open(written_table(plan), NoLock);
 	can = !has_volatile_defaults(table) &&
 		  list_length(source_of_rows(plan)->targetlist) == RelationGetNumberOfAttributes(table);
 	table_close(table, NoLock);
@@ -196,7 +231,7 @@ begin_bulk_insert(const char *sql, QueryEnvironment *stages)
 		!IsA(source_of_rows(plan), NamedTuplestoreScan))
 		return NULL;
 	elog(DEBUG1, "zipper runs: %s", sql);
-	inserter = begin_inserting(plan);
+	inserter = begin_inserting(plan, written_table(plan));
 	estate = inserter->target.estate;
 	values = source_of_rows(plan)->targetlist;
 	inserter->projection = ExecBuildProjectionInfo(

@@ -179,7 +179,7 @@ static uint64
 finish_updating(BulkWriter *writer)
 {
 	Updater *updater = (Updater *) writer;
-	Target target = target_open(updater->plan);
+	Target target = target_open(updater->plan, written_table(updater->plan));
 	uint64 written;
 
 	PushCopiedSnapshot(GetActiveSnapshot());

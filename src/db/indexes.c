@@ -11,6 +11,7 @@
 #include "access/table.h"
 #include "access/xact.h"
 #include "catalog/index.h"
+#include "catalog/partition.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 
@@ -23,8 +24,9 @@
 
 /* Before PostgreSQL 15 the readers stand on a function that returns the table's rows. */
 static List *
-views_on(Relation table)
+views_on(Oid relid)
 {
+	Relation table = table_open(relid, NoLock);
 	List *views = NIL;
 	ListCell *cell;
 
@@ -41,10 +43,10 @@ views_on(Relation table)
 			" AND refobjid = {row_type}::pg_catalog.oid)))"
 			" AND d.classid = 'pg_catalog.pg_rewrite'::pg_catalog.regclass AND r.oid = d.objid"
 			" AND c.oid = r.ev_class AND c.relkind = 'v' AND c.relowner = {owner}::pg_catalog.oid",
-			SLOT(table, sql_integer(RelationGetRelid(table))),
-			SLOT(row_type, sql_integer(table->rd_rel->reltype)),
+			SLOT(table, sql_integer(relid)), SLOT(row_type, sql_integer(table->rd_rel->reltype)),
 			SLOT(owner, sql_integer(table->rd_rel->relowner)))))
 		views = lappend_oid(views, (Oid) lfirst_int(cell));
+	table_close(table, NoLock);
 	return views;
 }
 
@@ -68,13 +70,16 @@ try_to_lock(List *relations)
  * The caller has each of the table's indexes open.  After true it may leave rows out of them, and
  * must then close them and call rebuild_indexes().
  *
- * The owner's views are locked too.  Otherwise a reader could hold one while it waits for the
- * table, and deadlock with a later load in this transaction that adds a column to both.
+ * The owner's views are locked too, and so is a partition's parent.  Otherwise a reader could hold
+ * one while it waits for the table, and deadlock with a later load in this transaction that adds a
+ * column to both.
  */
 bool
 try_to_postpone_indexes(Relation table, const Relation *indexes, int count)
 {
-	List *relations = list_make1_oid(RelationGetRelid(table));
+	Oid relid = RelationGetRelid(table);
+	Oid whole = table->rd_rel->relispartition ? get_partition_parent(relid, false) : relid;
+	List *relations = list_make2_oid(whole, relid);
 
 	/* Conflicts with serializable readers are detected only as index entries are inserted. */
 	if (count == 0 || IsolationIsSerializable())
@@ -86,7 +91,7 @@ try_to_postpone_indexes(Relation table, const Relation *indexes, int count)
 			return false;
 		relations = lappend_oid(relations, RelationGetRelid(indexes[i]));
 	}
-	return try_to_lock(list_concat(relations, views_on(table)));
+	return try_to_lock(list_concat(relations, views_on(whole)));
 }
 
 /* Takes a quarter of the memory, since the caller's stages still hold theirs. */

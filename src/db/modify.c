@@ -14,7 +14,7 @@ uint64
 query_write(const char *sql, QueryEnvironment *stages, PlanStyle style)
 {
 	Query *query = query_analyze(sql, stages);
-	bool is_plain_insert = query->commandType == CMD_INSERT && writes_plain_table(query);
+	List *heaps = query->commandType == CMD_INSERT ? plain_heaps_written(query) : NIL;
 	List *plans = query_plans(query, sql, style);
 	uint64 written = 0;
 	ListCell *cell;
@@ -22,8 +22,8 @@ query_write(const char *sql, QueryEnvironment *stages, PlanStyle style)
 	foreach(cell, plans)
 	{
 		PlannedStmt *plan = lfirst_node(PlannedStmt, cell);
-		uint64 processed = is_plain_insert && can_insert_in_bulk(plan)
-							   ? insert_in_bulk(plan, sql, stages)
+		uint64 processed = heaps != NIL && can_insert_in_bulk(plan)
+							   ? insert_in_bulk(plan, heaps, sql, stages)
 							   : query_execute(plan, sql, stages, NULL, NULL);
 
 		if (plan->canSetTag)

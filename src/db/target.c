@@ -9,16 +9,21 @@
 #include "catalog/pg_am.h"
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
+#include "partitioning/partdesc.h"
+#include "storage/bufmgr.h"
+#include "utils/builtins.h"
 
 #include "db/compat.h"
 #include "db/query.h"
 #include "db/target.h"
 
-/* Planning has already locked it. */
-Relation
-open_written_table(const PlannedStmt *plan)
+/* Each that a statement writes in bulk holds a batch of rows, and each row is tried on several. */
+#define MOST_PARTITIONS 64
+
+Oid
+written_table(const PlannedStmt *plan)
 {
-	return table_open(rt_fetch(linitial_int(plan->resultRelations), plan->rtable)->relid, NoLock);
+	return rt_fetch(linitial_int(plan->resultRelations), plan->rtable)->relid;
 }
 
 /* Foreign keys and deferred unique indexes are triggers too. */
@@ -58,31 +63,86 @@ has_mutable_checks(const TupleConstr *constraints)
 }
 
 static bool
-is_plain_table(Relation table, CmdType command)
+could_watch_writes(Relation table, CmdType command)
 {
-	const FormData_pg_class *form = table->rd_rel;
+	return table->rd_rules != NULL || has_triggers_for(table->trigdesc, command) ||
+		   has_generated_columns(RelationGetDescr(table)) ||
+		   has_mutable_checks(RelationGetDescr(table)->constr);
+}
 
-	return form->relkind == RELKIND_RELATION && form->relam == HEAP_TABLE_AM_OID &&
-		   !form->relispartition && !form->relhassubclass && table->rd_rules == NULL &&
-		   !has_triggers_for(table->trigdesc, command) &&
-		   !has_generated_columns(RelationGetDescr(table)) &&
-		   !has_mutable_checks(RelationGetDescr(table)->constr);
+static bool
+is_plain_heap(Relation table, CmdType command)
+{
+	return table->rd_rel->relkind == RELKIND_RELATION &&
+		   table->rd_rel->relam == HEAP_TABLE_AM_OID && !table->rd_rel->relhassubclass &&
+		   !could_watch_writes(table, command);
+}
+
+/* A dropped column has a name too, which tells its position. */
+static bool
+have_same_layout(TupleDesc left, TupleDesc right)
+{
+	bool are_same = left->natts == right->natts;
+
+	for (int i = 0; are_same && i < left->natts; i++)
+		are_same = namestrcmp(&TupleDescAttr(left, i)->attname,
+							  NameStr(TupleDescAttr(right, i)->attname)) == 0;
+	return are_same;
+}
+
+static bool
+is_empty_plain_partition(Oid relid, Relation parent)
+{
+	Relation partition = table_open(relid, RowExclusiveLock);
+	bool is_so = is_plain_heap(partition, CMD_INSERT) &&
+				 RelationGetNumberOfBlocks(partition) == 0 &&
+				 have_same_layout(RelationGetDescr(partition), RelationGetDescr(parent));
+
+	table_close(partition, NoLock);
+	return is_so;
+}
+
+/* Only the first rows of a partitioned table gain enough to be worth opening all its partitions. */
+static List *
+empty_plain_partitions(Relation table)
+{
+	PartitionDesc partitions = RelationGetPartitionDesc(table, true);
+	List *relids = NIL;
+	ListCell *cell;
+
+	if (partitions->nparts > MOST_PARTITIONS || could_watch_writes(table, CMD_INSERT))
+		return NIL;
+	/* The last comes first, as a history's open versions are there. */
+	for (int i = 0; i < partitions->nparts; i++)
+		relids = lcons_oid(partitions->oids[i], relids);
+	foreach(cell, relids)
+	{
+		if (!is_empty_plain_partition(lfirst_oid(cell), table))
+			return NIL;
+	}
+	return relids;
 }
 
 /* Analysis has already locked the table. */
-bool
-writes_plain_table(const Query *query)
+List *
+plain_heaps_written(const Query *query)
 {
 	Relation table;
-	bool is_plain;
+	List *heaps = NIL;
 
 	if (ON_GREENPLUM || query->returningList != NIL || query->hasModifyingCTE ||
 		query->onConflict != NULL)
-		return false;
+		return NIL;
 	table = table_open(rt_fetch(query->resultRelation, query->rtable)->relid, NoLock);
-	is_plain = is_plain_table(table, query->commandType);
+	if (table->rd_rel->relispartition)
+		heaps = NIL;
+	else if (is_plain_heap(table, query->commandType))
+		heaps = list_make1_oid(RelationGetRelid(table));
+	else if (table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE &&
+			 query->commandType == CMD_INSERT)
+		heaps = empty_plain_partitions(table);
 	table_close(table, NoLock);
-	return is_plain;
+	return heaps;
 }
 
 PlannedStmt *
@@ -90,7 +150,8 @@ plan_of_plain_write(const Query *query, const char *sql)
 {
 	PlannedStmt *plan;
 
-	if (!writes_plain_table(query))
+	if (!list_member_oid(plain_heaps_written(query),
+						 rt_fetch(query->resultRelation, query->rtable)->relid))
 		return NULL;
 	/* Planning scribbles on its input. */
 	plan =
@@ -100,9 +161,9 @@ plan_of_plain_write(const Query *query, const char *sql)
 }
 
 Target
-target_open(const PlannedStmt *plan)
+target_open(const PlannedStmt *plan, Oid heap)
 {
-	Target target = {open_written_table(plan), makeNode(ResultRelInfo), CreateExecutorState()};
+	Target target = {table_open(heap, NoLock), makeNode(ResultRelInfo), CreateExecutorState()};
 
 	CheckCmdReplicaIdentity(target.table, plan->commandType);
 	init_range_table(target.estate, plan);

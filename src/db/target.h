@@ -14,14 +14,17 @@ typedef struct Target
 	EState *estate;
 } Target;
 
-/* Is its target a lone heap, with no trigger, rule or check that could watch the write? */
-extern bool writes_plain_table(const Query *query);
+/*
+ * The heaps that a write goes to: its table, or else the partitions of an empty one.  NIL if a
+ * trigger, rule or check could watch it.
+ */
+extern List *plain_heaps_written(const Query *query);
 
-/* Plans such a write and checks its privileges.  NULL for any other. */
+/* Plans a write to one such table, and checks its privileges.  NULL for any other. */
 extern PlannedStmt *plan_of_plain_write(const Query *query, const char *sql);
 
-extern Relation open_written_table(const PlannedStmt *plan);
-extern Target target_open(const PlannedStmt *plan);
+extern Oid written_table(const PlannedStmt *plan);
+extern Target target_open(const PlannedStmt *plan, Oid heap);
 extern void target_check_row(const Target *target, TupleTableSlot *row);
 extern void target_close(const Target *target);
 
