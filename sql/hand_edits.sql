@@ -339,4 +339,11 @@ SELECT apply_feed(), chains();  -- (0,0,0,4) and 1:a[1,∞)
 SELECT * FROM zipper_rollback('history', jan(5));
 SELECT apply_feed(), chains();  -- the same
 
+-- But a later snapshot is no purge of a key that it has.
+INSERT INTO feed VALUES (1, 'b', jan(6));
+SELECT apply_feed();
+SELECT counts FROM load(7, '1:b', $$mode => 'snapshot'$$);
+DELETE FROM history WHERE v = 'a';
+SELECT apply_feed(), chains();  -- (1,0,0,4) and 1:a[1,6) 1:b[6,∞)
+
 \i test/regress/end.sql

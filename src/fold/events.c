@@ -179,18 +179,6 @@ has_only_ordered_events(const Step *step)
 		   step->mark->plain_delta.sequence == 0;
 }
 
-/* Only a later statement can have purged the entry's version, and it took the earlier ones too. */
-static bool
-may_be_purged(const Fold *fold, const Row *entry)
-{
-	const Marks *marks = fold->marks;
-
-	if (!fold->plan->purges || fold->key.had_version || fold->reconciler.stored != NULL)
-		return false;
-	return (entry->flags & ENTRY_MAY_BE_PURGED) ||
-		   mark_after(marks, fold->step.time)->next_barrier < marks->count;
-}
-
 /* Must the history hold what the step's events left?  Not after a purge, prune or adoption. */
 static bool
 expects_version(const Fold *fold, const Row *entry)
@@ -198,7 +186,7 @@ expects_version(const Fold *fold, const Row *entry)
 	const FoldPlan *plan = fold->plan;
 	TimestampTz time = fold->step.time;
 
-	return !may_be_purged(fold, entry) && time > plan->adopted_through &&
+	return !(entry->flags & ENTRY_WAS_PURGED) && time > plan->adopted_through &&
 		   time >= plan->pruned_before;
 }
 

@@ -160,22 +160,6 @@ sql_entry_stands(const History *history, const Table *ledger, TimestampTz last)
 							  sql_correction_stands(history, ledger, last)));
 }
 
-/* A purge is for good, so a replay must know of it even when the delete has been forgotten. */
-static void
-remember_purges(const History *history, const Table *ledger)
-{
-	write_to_ledger(
-		history,
-		sql_format(
-			"UPDATE {ledger} l SET flags := (l.flags | {purged})"
-			" WHERE {puts} AND (l.flags & {purged}) = 0"
-			" AND NOT EXISTS (SELECT FROM {history} h WHERE {same_key} AND {start} <= l.exact)",
-			SLOT(ledger, ledger->sql), SLOT(purged, sql_integer(ENTRY_MAY_BE_PURGED)),
-			SLOT(puts, sql_is_event("l", false)), SLOT(history, history->table->sql),
-			SLOT(same_key, sql_entry_is_of_version(history, ledger)),
-			SLOT(start, sql_version_start(&history->period, "h"))));
-}
-
 void
 forget_statements_after(const History *history, TimestampTz last, Jsonb *scope,
 						TimestampTz latest_bound, int64 missing_keys)
@@ -196,8 +180,6 @@ forget_statements_after(const History *history, TimestampTz last, Jsonb *scope,
 		char *stays = sql_format("({goes}) IS NOT TRUE", SLOT(goes, goes));
 
 		delete_from_ledger(history, goes);
-		if (purges_deleted_keys(history))
-			remember_purges(history, ledger);
 		log->remembered_through = latest_remembered(history, ledger, stays).exact;
 		remainder = latest_remembered(history, ledger,
 									  sql_all(list_make2(stays, sql_entry_counts_as_load())));

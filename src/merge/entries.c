@@ -87,21 +87,8 @@ sql_has_order(List *values)
 			   : "false";
 }
 
-/* The fold cannot look ahead, but whoever reads an entry reads the key's later ones too. */
 static char *
-sql_may_be_purged(const Merge *merge, List *key)
-{
-	if (!purges_deleted_keys(merge->history))
-		return "false";
-	return sql_format(
-		"l.time < pg_catalog.max(l.time) FILTER (WHERE l.kind = {fixed} OR (l.flags & {deletes}) <> 0)"
-		" OVER (PARTITION BY {key})",
-		SLOT(fixed, sql_integer(ENTRY_FIXED)), SLOT(deletes, sql_integer(ENTRY_DELETES)),
-		SLOT(key, sql_list(column_values("l", key))));
-}
-
-static char *
-sql_entry_flags(const Merge *merge, List *key)
+sql_entry_flags(const Merge *merge)
 {
 	List *other_orders = NIL;
 	char *has_only_other;
@@ -117,8 +104,7 @@ sql_entry_flags(const Merge *merge, List *key)
 	has_only_other =
 		sql_format("{has_other} AND NOT {has_this}", SLOT(has_other, sql_has_order(other_orders)),
 				   SLOT(has_this, sql_has_order(stored_order(merge))));
-	return sql_format("(l.flags | {purged}) + {other}",
-					  SLOT(purged, sql_flag_if(sql_may_be_purged(merge, key), ENTRY_MAY_BE_PURGED)),
+	return sql_format("l.flags + {other}",
 					  SLOT(other, sql_flag_if(has_only_other, ENTRY_HAS_OTHER_ORDER)));
 }
 
@@ -128,7 +114,7 @@ sql_entry_row(const Merge *merge, List *key)
 	RowSql row = {.fields = column_values("l", key), .order = stored_order(merge)};
 
 	row.fixed[AT_KIND] = "l.kind";
-	row.fixed[AT_FLAGS] = sql_entry_flags(merge, key);
+	row.fixed[AT_FLAGS] = sql_entry_flags(merge);
 	row.fixed[AT_TIME] = "l.time";
 	row.fixed[AT_EXACT] = sql_format("CASE WHEN l.exact <> l.time THEN l.exact END");
 	row.fixed[AT_SEQUENCE] = "l.sequence";

@@ -18,6 +18,7 @@
 #include "merge/foldplan.h"
 #include "merge/guards.h"
 #include "merge/merge.h"
+#include "merge/purge.h"
 #include "merge/refusals.h"
 #include "merge/rows.h"
 #include "merge/tallies.h"
@@ -171,6 +172,7 @@ load_batch(const Merge *merge, const Batch *batch, Counts *total)
 		written = write_edits(merge, edits);
 		load.flags |= total->deleted > 0 ? LOAD_DELETED_KEYS : 0;
 		write_entries(merge, edits, &load);
+		mark_purged_events(merge, edits);
 		leave_witnesses(merge, witnesses);
 		log_batch(merge, batch, records, &written);
 	}

@@ -10,6 +10,7 @@
 #include "db/modify.h"
 #include "db/sqltext.h"
 #include "db/storage.h"
+#include "history/ledgerrows.h"
 #include "merge/lookup.h"
 #include "merge/purge.h"
 #include "merge/rows.h"
@@ -70,6 +71,16 @@ without_purged_rows(Purge *purge, const Stage *edits)
 	return kept->rows > 0 ? kept : NULL;
 }
 
+static Stage *
+stage_purged_keys(const Merge *merge, const Edits *edits)
+{
+	return stage_query(
+		merge->staging,
+		sql_format("SELECT {key}, pg_catalog.max(e.time) AS time FROM {purges} e GROUP BY {key}",
+				   SLOT(key, sql_list(staged_values("e", merge->mapping->key))),
+				   SLOT(purges, edits->stages[EDIT_PURGE]->from)));
+}
+
 void
 purge_deleted_keys(const Merge *merge, Edits *edits)
 {
@@ -77,16 +88,11 @@ purge_deleted_keys(const Merge *merge, Edits *edits)
 	const Period *period = &merge->history->period;
 	QueryEnvironment *stages = merge->staging->environment;
 	List *key = merge->mapping->key;
-	Purge purge = {merge, NULL, &edits->summaries[EDIT_SUMMARY]};
+	Purge purge = {merge, stage_purged_keys(merge, edits), &edits->summaries[EDIT_SUMMARY]};
 	KeySet wanted;
 	PlanStyle style;
 	char *doomed;
 
-	purge.keys = stage_query(
-		merge->staging,
-		sql_format("SELECT {key}, pg_catalog.max(e.time) AS time FROM {purges} e GROUP BY {key}",
-				   SLOT(key, sql_list(staged_values("e", key))),
-				   SLOT(purges, edits->stages[EDIT_PURGE]->from)));
 	for (EditKind kind = EDIT_DELETE; kind < EDIT_KINDS; kind++)
 	{
 		if (edits->stages[kind] != NULL)
@@ -122,4 +128,30 @@ purge_deleted_keys(const Merge *merge, Edits *edits)
 	require_no_rows_skipped(
 		table, sql_format("{history} h, {doomed}", SLOT(history, table->sql), SLOT(doomed, doomed)),
 		stages);
+}
+
+void
+mark_purged_events(const Merge *merge, const Edits *edits)
+{
+	const History *history = merge->history;
+	List *key = merge->mapping->key;
+	Table *ledger = edits->stages[EDIT_PURGE] != NULL ? find_ledger(history) : NULL;
+	List *columns;
+	KeySet purged;
+
+	if (ledger == NULL)
+		return;
+	columns = ledger_columns_for(history, ledger, field_targets(key));
+	purged = keys_of_stage(merge, stage_purged_keys(merge, edits));
+	begin_ledger_access(history);
+	query_write(
+		sql_format("UPDATE {ledger} l SET flags := (l.flags | {flag}) FROM {purged} p"
+				   " WHERE {has_key} AND l.time < p.time AND {puts} AND (l.flags & {flag}) = 0",
+				   SLOT(ledger, ledger->sql), SLOT(flag, sql_integer(ENTRY_WAS_PURGED)),
+				   SLOT(purged, purged.stage->from),
+				   SLOT(has_key, sql_same_key(column_values("l", columns), "p", key)),
+				   SLOT(puts, sql_is_event("l", false))),
+		merge->staging->environment,
+		looks_up(merge, &purged, ledger, columns) ? PLAN_BY_KEY : PLAN_WITHOUT_LOOPS);
+	end_ledger_access();
 }

@@ -11,4 +11,7 @@
 /* Also drops the pending edits of those versions, and corrects the digest of the periods. */
 extern void purge_deleted_keys(const Merge *merge, Edits *edits);
 
+/* Lets a replay tell a purged version from one deleted by hand.  Write the new entries first. */
+extern void mark_purged_events(const Merge *merge, const Edits *edits);
+
 #endif

@@ -37,7 +37,7 @@ typedef enum EntryKind
 #define ENTRY_IS_VOID 0x04		 /* stale; kept only to recognize a repeat */
 #define ENTRY_IRREPLACEABLE 0x08 /* consumed, corrected or adopted: no replay brings it back */
 #define ENTRY_ENDS_CORRECTION 0x20
-#define ENTRY_MAY_BE_PURGED 0x40 /* a statement that may delete the key follows, or once did */
+#define ENTRY_WAS_PURGED 0x40 /* so no replay may put its version back */
 
 /* Packs a kind and its flags into one number: kind * KIND_FACTOR + flags */
 #define KIND_FACTOR 256
