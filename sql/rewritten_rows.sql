@@ -36,7 +36,12 @@ CALL change_in_place();
 UPDATE history h SET v = c.v FROM copies c WHERE c.age = 2 AND c.id = h.id;
 SELECT next_call();  -- 1 1
 
--- They also show a rerun that gave one key's periods to another.
+-- One value that is set back undoes no load.
+SELECT counts FROM load(1, '1:c 2:y 3:p');
+UPDATE history SET v = 'b' WHERE id = 1;
+SELECT next_call();  -- 1 1 1
+
+-- Witnesses also show a rerun that gave one key's periods to another.
 CALL new_history();
 SELECT zipper_prepare('history');
 DO $$ BEGIN PERFORM load(1, '1:a 2:x'), load(2, '1:b 2:x'); END $$;

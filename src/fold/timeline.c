@@ -161,19 +161,17 @@ stage_edit(TupleTableSlot *row, void *state)
 	Timeline *timeline = state;
 	EditKind kind = DatumGetInt32(fixed_value_of(&timeline->layout, row, AT_KIND));
 	Edits *edits = timeline->edits;
-	bool is_first;
 
 	if (kind == EDIT_SUMMARY)
 	{
 		read_summary(row, timeline);
 		return;
 	}
-	is_first = edits->stages[kind] == NULL;
-	if (is_first)
+	if (edits->stages[kind] == NULL)
 		begin_kind(timeline, kind);
 	if (edits->writers[kind] != NULL)
 		edits->writers[kind]->add(edits->writers[kind], row);
-	if (edits->writers[kind] == NULL || is_first)
+	if (edits->writers[kind] == NULL || edits->stages[kind]->rows < SAMPLED_EDITS)
 		stage_append(edits->stages[kind], row);
 }
 

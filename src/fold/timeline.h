@@ -11,12 +11,15 @@
 
 typedef struct Timeline Timeline;
 
+/* Where a writer takes the edits, their stage has only so many. */
+#define SAMPLED_EDITS 2
+
 /* The fold's results */
 typedef struct Edits
 {
 	Stage *stages[EDIT_KINDS]; /* NULL where there are none */
 	EditSummary summaries[EDIT_KINDS];
-	BulkWriter *writers[EDIT_KINDS]; /* where one took the edits, the stage has only the first */
+	BulkWriter *writers[EDIT_KINDS];
 } Edits;
 
 /* Is asked when a kind's first edit comes.  It may return a writer, to take the stage's rows. */

@@ -14,7 +14,7 @@
 #include "model/ledger.h"
 
 /* With one, setting a single row back by hand would look like an old copy. */
-#define WITNESSES 2
+#define WITNESSES SAMPLED_EDITS
 
 typedef struct Choice
 {
