@@ -26,6 +26,10 @@ typedef struct Group
 /* The index has from two to four slots for each group. */
 #define GROUP_MEMORY (sizeof(Group) + 4 * sizeof(uint32))
 
+/* Or more, while they fit in the cache, as each collision costs a mispredicted branch. */
+#define SPARSE_SLOTS_PER_GROUP 8
+#define MOST_SPARSE_SLOTS (32 * 1024)
+
 typedef struct Matcher
 {
 	Store *store;
@@ -45,11 +49,14 @@ typedef struct Matcher
 static void
 open_table(Matcher *matcher, uint64 entries)
 {
+	uint32 groups = (uint32) Min(entries, matcher->most_groups);
+	uint32 least_slots =
+		Max(2 * groups + 1, Min(SPARSE_SLOTS_PER_GROUP * groups, MOST_SPARSE_SLOTS));
 	uint32 slot_count = 1;
 
-	matcher->group_space = (uint32) Min(entries, matcher->most_groups);
-	while (slot_count <= 2 * matcher->group_space)
+	while (slot_count < least_slots)
 		slot_count *= 2;
+	matcher->group_space = groups;
 	matcher->groups = palloc(matcher->group_space * sizeof(Group));
 	matcher->group_count = 0;
 	matcher->slots = palloc0(slot_count * sizeof(uint32));
