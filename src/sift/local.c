@@ -122,8 +122,9 @@ read_leaves(Sift *sift, EntrySink sink)
 static void
 emit_passed(Sift *sift)
 {
-	workers_end(sift->workers);
+	workers_end_if_unsafe(sift->workers);
 	fetch_rows(sift->inputs, sift->input_count, sift->store, sift->passed);
+	workers_end(sift->workers);
 }
 
 static const char *

@@ -50,7 +50,8 @@ typedef struct Task
 struct Workers
 {
 	int planned;
-	ParallelContext *context; /* NULL if none was planned */
+	ParallelContext *context; /* NULL if none was planned, or they have ended */
+	List *unsafe_leaves;
 	Task *tasks;
 	shm_mq_handle **queues; /* of the workers that have not finished */
 	int queue_count;
@@ -372,7 +373,8 @@ scan_leaves(List *leaves, List *columns, Fingerprinter *fingerprinter, EntrySink
 		scan_alone(leaves, fingerprinter, sink);
 		return workers;
 	}
-	scan_alone(leaves_with_hazard(leaves, PROPARALLEL_UNSAFE), fingerprinter, sink);
+	workers->unsafe_leaves = leaves_with_hazard(leaves, PROPARALLEL_UNSAFE);
+	scan_alone(workers->unsafe_leaves, fingerprinter, sink);
 
 	EnterParallelMode();
 	workers->context =
@@ -402,4 +404,13 @@ workers_end(Workers *workers)
 		return;
 	DestroyParallelContext(workers->context);
 	ExitParallelMode();
+	workers->context = NULL;
+}
+
+/* Call this before the leaves' columns are computed again. */
+void
+workers_end_if_unsafe(Workers *workers)
+{
+	if (workers->unsafe_leaves != NIL)
+		workers_end(workers);
 }

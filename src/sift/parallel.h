@@ -15,6 +15,7 @@ extern Workers *scan_leaves(List *leaves, List *columns, Fingerprinter *fingerpr
 							EntrySink sink);
 extern int workers_planned(const Workers *workers);
 extern void workers_end(Workers *workers);
+extern void workers_end_if_unsafe(Workers *workers);
 
 extern PGDLLEXPORT void zipper_sift_worker(dsm_segment *segment, shm_toc *toc);
 
