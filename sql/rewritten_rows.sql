@@ -93,7 +93,18 @@ SELECT next_call();  -- 1 1 5 6
 SELECT * FROM zipper_rollback('history', jan(5));
 SELECT counts FROM load(6, '1:d 2:a');
 CALL put_back();
-SELECT refused('SELECT next_call()');  -- 1 load
+SELECT next_call();  -- 1 1 5 6
+
+-- Where only the latest date is in question the loads go on, since a backfill reads that date again.
+CREATE TABLE two_days AS SELECT 1 AS id, text 'day ' || day AS v, jan(day) AS dt FROM generate_series(1, 2) day;
+CALL new_history();
+CALL zipper_backfill('history', 'two_days', 'dt');
+CALL copy_history();
+UPDATE two_days SET v = 'rerun' WHERE dt = jan(2);
+CALL zipper_backfill('history', 'two_days', 'dt');
+CALL put_back('TRUNCATE');
+CALL zipper_backfill('history', 'two_days', 'dt');
+SELECT chains();  -- 1:day 1[1,2) 1:rerun[2,∞)
 
 -- A copy that lacks a key is recent enough if it has a bound that only the last load can have made.
 CALL new_history();

@@ -151,6 +151,30 @@ may_predate_stretch(const History *history, const Tally *tally, const Stretch *s
 	return tally->latest_bound <= latest_time_of(history->log, &stretch->opening->before);
 }
 
+/*
+ * Rows with the right periods may be the result of mere upkeep, which must not stop the loads.  A
+ * load is forgotten so that no backfill skips its date, and none skips the latest.
+ */
+static bool
+are_all_of_latest_time(const Log *log, const PastState *before)
+{
+	for (const Load *load = log->loads; load < log->loads + log->load_count; load++)
+	{
+		if (load->sequence > before->sequence && load->time < log->latest.time)
+			return false;
+	}
+	return !before->later.has_events;
+}
+
+static void
+mention_unknown_age(const History *history)
+{
+	ereport(NOTICE,
+			(errmsg("the rows of history \"%s\" were rewritten", history->table->name),
+			 errhint("If they come from a copy made before the last load of %s, repeat that load.",
+					 time_text(&history->period.clock, history->log->latest.time))));
+}
+
 static void
 refuse_unknown_age(const History *history, const LoggedCall *call)
 {
@@ -198,7 +222,11 @@ settle_age_of_rows(const History *history, const Tally *tally, int64 match, bool
 		unknown = stretch.opening;
 
 	if (may_be_copy && unknown != NULL)
-		refuse_unknown_age(history, unknown);
+	{
+		if (match == 0 || !are_all_of_latest_time(history->log, &unknown->before))
+			refuse_unknown_age(history, unknown);
+		mention_unknown_age(history);
+	}
 	if (missing != NULL)
 		forget_loads_after(history, &missing->before);
 }

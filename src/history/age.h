@@ -9,7 +9,8 @@
 
 /*
  * Forgets the last loads if witnesses show that the rows lack them.  Fails if the rows may come
- * from a copy, and nothing shows its age.  "match" is what go_back_to_copy returned.
+ * from a copy whose age nothing shows, unless no more than the latest time's values are in doubt.
+ * "match" is what go_back_to_copy returned.
  */
 extern void settle_age_of_rows(const History *history, const Tally *tally, int64 match,
 							   bool may_be_copy);
