@@ -106,4 +106,30 @@ SELECT * FROM zipper_correct('scoped', 'mended', jan(3), jan(3));
 SELECT zipper_prune('scoped', jan(5));
 SELECT scope, (latest_time AT TIME ZONE 'UTC')::date, keys FROM zipper_scopes('scoped');  -- 2 and 6 January
 
+-- So does a history's, when a rollback undoes the rest of their call.  Its rows are not adopted afresh.
+CALL new_history();
+TRUNCATE feed;
+INSERT INTO feed VALUES (1, 'a', jan(1)), (1, 'b', jan(2)), (1, 'c', jan(9));
+SELECT apply_feed();
+SELECT zipper_prune('history', jan(5));  -- 1
+SELECT * FROM zipper_rollback('history', jan(6));  -- 1 1
+SELECT latest_date FROM zipper_tables WHERE history = 'history'::regclass;  -- 2 January
+TRUNCATE feed;
+INSERT INTO feed VALUES (1, 'd', jan(7));
+
+-- The pruned past stays closed, even where it lies after the latest load.
+SELECT refused_code($$SELECT zipper_rollback('history', jan(3))$$);
+SELECT apply_feed(), chains();  -- (0,1,0,0) and 1:b[2,7) 1:d[7,∞)
+SELECT adopted_through IS NULL FROM zipper_tables WHERE history = 'history'::regclass;
+
+-- A purge frees the numbers of pruned versions too.
+CALL new_history($$version_column => 'version', on_delete => 'purge'$$);
+TRUNCATE feed;
+INSERT INTO feed VALUES (1, 'a', jan(1)), (1, 'b', jan(2)), (1, 'c', jan(6));
+SELECT apply_feed();
+SELECT zipper_prune('history', jan(3));  -- 1
+CREATE TABLE gone AS SELECT 1 AS id, NULL::text AS v, jan(4) AS dt, text 'D' AS op;
+SELECT * FROM zipper_apply('history', 'gone', 'dt', op_column => 'op');  -- 0 0 1 0
+SELECT chains(label => $$id || '#' || version$$);  -- 1#1[6,∞)
+
 \i test/regress/end.sql

@@ -81,4 +81,15 @@ SELECT latest_date FROM zipper_tables;
 -- A call names one scope, and not a list of them.
 SELECT refused_code($$SELECT snapshot('9', 'eu/1:a', $s$scope => '{"region": ["eu", "us"]}'$s$)$$);
 
+-- The events that a rollback leaves of a call still make an earlier snapshot late.
+CREATE TABLE changes (region text, id integer, v text, dt date);
+SELECT FROM zipper_create('fed', 'changes', 'region, id', scope_columns => 'region', date_column => 'dt');
+INSERT INTO changes VALUES ('eu', 1, 'a', jan(3)), ('eu', 1, 'b', jan(9)), ('us', 1, 'x', jan(4)), ('us', 1, 'y', jan(9));
+SELECT * FROM zipper_apply('fed', 'changes');
+INSERT INTO changes VALUES ('eu', 1, 'z', jan(2)), ('us', 1, 'z', jan(1));
+SELECT * FROM zipper_rollback('fed', jan(5), scope => '{"region": "eu"}');
+SELECT refused($$SELECT zipper_merge('fed', 'changes', jan(2), mode => 'snapshot')$$);  -- before the 3rd
+SELECT * FROM zipper_rollback('fed', jan(5));
+SELECT refused($$SELECT zipper_merge('fed', 'changes', jan(1), mode => 'snapshot')$$);  -- before the 4th
+
 \i test/regress/end.sql

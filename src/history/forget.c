@@ -153,6 +153,60 @@ latest_remembered(const History *history, const Table *ledger, const char *condi
 	return load;
 }
 
+/*
+ * A call leaves a load's row only for the time of its latest event, and a rollback may remove that.
+ * So each scope gets another, for the latest of its events that meet the condition.
+ */
+static void
+remember_latest_events(const History *history, const Table *ledger, const char *condition)
+{
+	List *scope = ledger_columns_for(history, ledger, history->scope);
+
+	if (scope == NIL)
+		return;
+	write_to_ledger(
+		history,
+		sql_format("INSERT INTO {ledger} ({scope}, time, exact, sequence, kind, flags)"
+				   " SELECT {scope}, pg_catalog.max(time), pg_catalog.max(time),"
+				   " pg_catalog.max(sequence) FILTER (WHERE kind = {event}), {load}, {flags}"
+				   " FROM {ledger} l WHERE {condition} AND {counts_as_load} AND NOT {lacks_scope}"
+				   " GROUP BY {scope} HAVING pg_catalog.max(time) >"
+				   " COALESCE(pg_catalog.max(time) FILTER (WHERE kind = {load}), '-infinity')",
+				   SLOT(ledger, ledger->sql), SLOT(scope, sql_identifiers(column_names(scope))),
+				   SLOT(event, sql_integer(ENTRY_EVENT)), SLOT(load, sql_integer(ENTRY_LOAD)),
+				   SLOT(flags, sql_integer(LOAD_EVENTS * KIND_FACTOR + LOAD_IS_SCOPED)),
+				   SLOT(condition, condition), SLOT(counts_as_load, sql_entry_counts_as_load()),
+				   SLOT(lacks_scope, sql_is_null(column_value("l", linitial(scope))))));
+}
+
+/* BEGINNING_OF_TIME if the log has no load by then */
+static TimestampTz
+latest_logged_by(const History *history, TimestampTz last)
+{
+	const Log *log = history->log;
+	TimestampTz latest = triage_batches(history, NULL, last, NULL).latest_batch.time;
+
+	for (int i = 0; i < log->load_count && log->loads[i].time <= last; i++)
+		latest = Max(latest, log->loads[i].time);
+	return latest;
+}
+
+void
+keep_latest_times_before(const History *history, TimestampTz horizon)
+{
+	Table *ledger = find_ledger(history);
+	char *is_old = sql_format("l.time < {horizon}", SLOT(horizon, sql_instant(horizon)));
+	Load remainder;
+
+	if (ledger == NULL)
+		return;
+	remainder =
+		latest_remembered(history, ledger, sql_all(list_make2(is_old, sql_entry_counts_as_load())));
+	if (remainder.time > latest_logged_by(history, add_to_time(horizon, -1)))
+		log_remainder(history->log, &remainder);
+	remember_latest_events(history, ledger, is_old);
+}
+
 char *
 sql_entry_stands(const History *history, const Table *ledger, TimestampTz last)
 {
@@ -183,6 +237,7 @@ forget_statements_after(const History *history, TimestampTz last, Jsonb *scope,
 		log->remembered_through = latest_remembered(history, ledger, stays).exact;
 		remainder = latest_remembered(history, ledger,
 									  sql_all(list_make2(stays, sql_entry_counts_as_load())));
+		remember_latest_events(history, ledger, sql_entry_in_scope(history, ledger, scope));
 	}
 	renew_evidence(history, latest_bound);
 

@@ -14,4 +14,7 @@ extern char *sql_entry_stands(const History *history, const Table *ledger, Times
 extern void forget_statements_after(const History *history, TimestampTz last, Jsonb *scope,
 									TimestampTz latest_bound, int64 missing_keys);
 
+/* Call this before the ledger is pruned, so that a rollback still finds how far it was loaded. */
+extern void keep_latest_times_before(const History *history, TimestampTz horizon);
+
 #endif

@@ -17,6 +17,7 @@
 #include "db/storage.h"
 #include "db/values.h"
 #include "history/evidence.h"
+#include "history/forget.h"
 #include "history/ledgerrows.h"
 #include "history/prune.h"
 #include "history/views.h"
@@ -118,30 +119,6 @@ sql_is_ordered_event(const Table *ledger)
 					  SLOT(has_order, sql_any(has_order)));
 }
 
-/*
- * A call leaves a load's row only for the time of its latest event, and a rollback may remove that.
- * Then only the events tell how far their scope was loaded, so a load's row must take their place.
- */
-static void
-remember_latest_events(const History *history, const Table *ledger, List *scope, const char *is_old)
-{
-	begin_ledger_access(history);
-	query_write(
-		sql_format("INSERT INTO {ledger} ({scope}, time, exact, sequence, kind, flags)"
-				   " SELECT {scope}, pg_catalog.max(time), pg_catalog.max(time),"
-				   " pg_catalog.max(sequence) FILTER (WHERE kind = {event}), {load}, {flags}"
-				   " FROM {ledger} l WHERE {is_old} AND {counts_as_load} AND NOT {lacks_scope}"
-				   " GROUP BY {scope} HAVING pg_catalog.max(time) >"
-				   " COALESCE(pg_catalog.max(time) FILTER (WHERE kind = {load}), '-infinity')",
-				   SLOT(ledger, ledger->sql), SLOT(scope, sql_identifiers(column_names(scope))),
-				   SLOT(event, sql_integer(ENTRY_EVENT)), SLOT(load, sql_integer(ENTRY_LOAD)),
-				   SLOT(flags, sql_integer(LOAD_EVENTS * KIND_FACTOR + LOAD_IS_SCOPED)),
-				   SLOT(is_old, is_old), SLOT(counts_as_load, sql_entry_counts_as_load()),
-				   SLOT(lacks_scope, sql_is_null(column_value("l", linitial(scope))))),
-		NULL, PLAN_FREELY);
-	end_ledger_access();
-}
-
 /* Keeps each key's last ordered event, to detect stale ones, and each scope's last load. */
 static void
 prune_ledger(const History *history, TimestampTz horizon)
@@ -159,7 +136,6 @@ prune_ledger(const History *history, TimestampTz horizon)
 		List *scope = ledger_columns_for(history, ledger, history->scope);
 
 		is_scope_load = sql_format("l.kind = {load}", SLOT(load, sql_integer(ENTRY_LOAD)));
-		remember_latest_events(history, ledger, scope, is_old);
 		keep_latest_entries(history, ledger, scope, sql_all(list_make2(is_old, is_scope_load)));
 	}
 	delete_from_ledger(history, sql_format("{is_old} AND NOT ({is_scope_load} OR {is_ordered})",
@@ -189,6 +165,7 @@ prune_history(const History *history, Moment before)
 	pruned = tally_versions(history, has_ended);
 	if (horizon <= log->pruned_before && pruned.versions == 0)
 		return 0;
+	keep_latest_times_before(history, horizon);
 	drop_partitions(history, ended_partitions(history, lasts));
 	delete_versions(history, has_ended);
 	prune_ledger(history, horizon);

@@ -417,13 +417,13 @@ roll_back(const History *history, Moment keep_through, Jsonb *scope, bool force)
 						 .in_scope = scope != NULL ? sql_in_scope(history, "h", scope) : "true"};
 	Totals totals;
 
-	if (rollback.last >= Max(log->latest.time, log->remembered_through) &&
-		!undoes_adoption(&rollback))
-		return (Undone){0, 0};
 	rollback.last_text = history->period.clock.grain == GRAIN_DAY || keep_through.has_time_of_day
 							 ? describe_time(&rollback, rollback.last)
 							 : day_text(local_day(rollback.last, history->zone));
 	refuse_pruned_past(&rollback);
+	if (rollback.last >= Max(log->latest.time, log->remembered_through) &&
+		!undoes_adoption(&rollback))
+		return (Undone){0, 0};
 	refuse_splitting_a_load(&rollback);
 	refuse_lost_ends(history, rollback.last, scope);
 	if (!force)
