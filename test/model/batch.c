@@ -90,6 +90,15 @@ is_undone_by(const Batch *batch, int key, const Statement *statement, bool voids
 	return false;
 }
 
+/* An event adds nothing if it is a repeat, or void. */
+static bool
+is_idle(const Timeline *timeline, const Statement *statement)
+{
+	return statement->origin == BY_EVENT &&
+		   (is_repeat(timeline, statement) ||
+			(timeline->voids_stale_rows && is_stale(timeline, statement)));
+}
+
 static bool
 is_outdone(const Model *model, const Batch *batch, const Entry *entry)
 {
@@ -98,8 +107,7 @@ is_outdone(const Model *model, const Batch *batch, const Entry *entry)
 
 	FOR_EACH_ENTRY(other, batch)
 		if (other->key == entry->key && outdoes(&other->statement, statement) &&
-			!(batch->origin == BY_EVENT && timeline->voids_stale_rows &&
-			  is_stale(timeline, &other->statement)))
+			!is_idle(timeline, &other->statement))
 			return true;
 	FOR_EACH_STATEMENT(old, timeline)
 		if (batch->origin > BY_SNAPSHOT && old->time == statement->time &&

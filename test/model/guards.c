@@ -120,11 +120,13 @@ keys_lacking(const Model *before, Time then, const Model *after, Time now, int s
 	return count;
 }
 
+/* A key is rejected with its greatest row, whatever lesser ones it has. */
 static bool
 has_rows(const Batch *batch, int scope, bool counts_rejected)
 {
 	FOR_EACH_ENTRY(entry, batch)
-		if ((counts_rejected || !entry->rejected) && scope_of(batch->layout, entry->key) == scope)
+		if ((counts_rejected || !greatest_entry(batch, entry->key)->rejected) &&
+			scope_of(batch->layout, entry->key) == scope)
 			return true;
 	return false;
 }

@@ -56,9 +56,9 @@ state(Model *model, Timeline *timeline, Statement statement)
 	add_statement(timeline, statement);
 }
 
-/* What was said before a key's last deletion is gone for good. */
+/* What was said before a key's last deletion is gone for good, and its numbers start again. */
 static void
-purge(Timeline *timeline)
+purge(Timeline *timeline, Chain *chain)
 {
 	States states;
 	Time deleted = NO_TIME;
@@ -67,6 +67,9 @@ purge(Timeline *timeline)
 	for (int i = 0; i < states.length; i++)
 		if (!states.states[i].present)
 			deleted = states.states[i].time;
+	for (int i = 0; i < states.length; i++)
+		if (states.states[i].present && states.states[i].time < deleted)
+			chain->pruned_count = 0;
 	FOR_EACH_STATEMENT(statement, timeline)
 		statement->claim.absent |= statement->time < deleted;
 }
@@ -84,7 +87,7 @@ purge_deleted_keys(Model *model, const Model *before)
 {
 	for (int key = 0; model->layout->purges && key < MAX_KEYS; key++)
 	{
-		purge(&model->timelines[key]);
+		purge(&model->timelines[key], &model->chains[key]);
 		refold(model, key, model->next_serial);
 		free_changed_versions(&model->chains[key], &before->chains[key], true);
 	}

@@ -207,6 +207,22 @@ mark_adoption(Model *model, Time time)
 		state(model, &model->coverage[scope], decree(time, NULL));
 }
 
+/* With no row left to adopt, nothing is known of the keys that were adopted and then purged. */
+static void
+forget_adoption(Model *model)
+{
+	model->adopted_through = NO_TIME;
+	for (Timeline *timeline = model->timelines; timeline < model->timelines + MAX_KEYS; timeline++)
+	{
+		int kept = 0;
+
+		FOR_EACH_STATEMENT(statement, timeline)
+			if (statement->correction != 0)
+				timeline->statements[kept++] = *statement;
+		timeline->length = kept;
+	}
+}
+
 Outcome
 roll_back(Model *model, const Call *call, bool zipper_refused)
 {
@@ -241,8 +257,10 @@ roll_back(Model *model, const Call *call, bool zipper_refused)
 	forget_loads(model, call->scope, until);
 	model->log_in_doubt |= model->has_erased || model->layout->has_scopes;
 
-	if (until <= model->adopted_through)
-		mark_adoption(model, is_empty(model) ? NO_TIME : until - clock->grain);
+	if (until <= model->adopted_through && is_empty(model))
+		forget_adoption(model);
+	else if (until <= model->adopted_through)
+		mark_adoption(model, until - clock->grain);
 	return (Outcome){.rows = text("%d|%d", removed, reopened)};
 }
 
