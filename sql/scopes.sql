@@ -92,4 +92,8 @@ SELECT refused($$SELECT zipper_merge('fed', 'changes', jan(2), mode => 'snapshot
 SELECT * FROM zipper_rollback('fed', jan(5));
 SELECT refused($$SELECT zipper_merge('fed', 'changes', jan(1), mode => 'snapshot')$$);  -- before the 4th
 
+-- But they hold up no other scope.
+INSERT INTO changes VALUES ('cn', 1, 'p', jan(1));
+SELECT * FROM zipper_merge('fed', 'changes', jan(1), mode => 'snapshot', scope => '{"region": "cn"}');  -- 1 0 0 0
+
 \i test/regress/end.sql

@@ -143,13 +143,14 @@ latest_remembered(const History *history, const Table *ledger, const char *condi
 	if (DatumGetInt16(row->tts_values[2]) == ENTRY_LOAD)
 	{
 		load.kind = flags / KIND_FACTOR == LOAD_SNAPSHOT ? LOAD_SNAPSHOT : LOAD_PLAIN_DELTA;
-		load.flags = (flags % KIND_FACTOR) | LOAD_IS_SCOPED;
+		load.flags = flags % KIND_FACTOR;
 	}
 	else
 	{
 		load.kind = LOAD_EVENTS;
 		load.flags = flags & ENTRY_HAS_TIME_OF_DAY ? LOAD_HAS_TIME_OF_DAY : 0;
 	}
+	load.flags |= history->scope != NIL ? LOAD_IS_SCOPED : 0;
 	return load;
 }
 
