@@ -383,9 +383,10 @@ follow_plain_deltas(Timeline *timeline, const Statement *event)
 
 /* A rollback needs force for a row that was consumed, or that corrected another. */
 static void
-state_row(Model *model, Timeline *timeline, Statement statement)
+state_row(Model *model, Timeline *timeline, const Timeline *before, Statement statement)
 {
-	bool repeats = is_repeat(timeline, &statement);
+	/* It repeats an event that the same call corrects, wherever the two rows lie in the source. */
+	bool repeats = is_repeat(before, &statement) || is_repeat(timeline, &statement);
 
 	/* A plain delta without a time of day adds to all the unordered rows that came before it. */
 	FOR_EACH_STATEMENT(earlier, timeline)
@@ -406,6 +407,19 @@ state_row(Model *model, Timeline *timeline, Statement statement)
 	state(model, timeline, statement);
 }
 
+/* NO_TIME if the scope has no row, or only rejected ones */
+static Time
+latest_row_time(const Batch *batch, int scope)
+{
+	Time time = NO_TIME;
+
+	FOR_EACH_ENTRY(entry, batch)
+		if (!entry->rejected && scope_of(batch->layout, entry->key) == scope &&
+			entry->statement.time > time)
+			time = entry->statement.time;
+	return time;
+}
+
 static void
 mark_coverage(Model *model, const Batch *batch, int scope, Moment moment)
 {
@@ -417,13 +431,17 @@ mark_coverage(Model *model, const Batch *batch, int scope, Moment moment)
 		batch->origin > BY_SNAPSHOT && batch->length == 0 && !model->layout->has_scopes;
 	if (mark.is_empty_load)
 		mark.origin = BY_EVENT;
+	mark.outlasts_events = latest_row_time(batch, scope) == NO_TIME;
 	mark.by_backfill = batch->call->kind == BACKFILL_CALL;
 	mark.time = cut(&model->layout->period.clock, moment.exact);
 	if (!is_repeat(coverage, &mark))
 		state(model, coverage, mark);
 	FOR_EACH_STATEMENT(same, coverage)
 		if (events_tie(same, &mark))
+		{
 			same->is_empty_load &= mark.is_empty_load;
+			same->outlasts_events |= mark.outlasts_events;
+		}
 }
 
 void
@@ -434,6 +452,8 @@ state_batch(Model *model, const Batch *batch)
 
 	for (int key = 0; key < layout->key_count; key++)
 	{
+		const Timeline before = model->timelines[key];
+
 		if (!covers(batch, scope_of(layout, key)))
 			continue;
 		if (batch->origin == BY_SNAPSHOT)
@@ -441,19 +461,23 @@ state_batch(Model *model, const Batch *batch)
 		FOR_EACH_ENTRY(entry, batch)
 			if (batch->origin != BY_SNAPSHOT && entry->key == key && !entry->rejected &&
 				!entry->is_moot)
-				state_row(model, &model->timelines[key], entry->statement);
+				state_row(model, &model->timelines[key], &before, entry->statement);
 		refold(model, key, first_new);
 	}
 
 	for (int scope = 0; scope < MAX_SCOPES; scope++)
 		if (covers(batch, scope) && !is_revisited(batch, scope) &&
-			(batch->moment.exact != NO_TIME || batch->call->kind == MERGE_CALL))
+			(batch->moment.exact != NO_TIME ||
+			 (batch->call->kind == MERGE_CALL && latest_row_time(batch, scope) == NO_TIME)))
 			mark_coverage(model, batch, scope,
 						  batch->moment.exact != NO_TIME ? batch->scope_moments[scope]
 														 : batch->call->moment);
 	FOR_EACH_ENTRY(entry, batch)
 		if (batch->moment.exact == NO_TIME && !entry->rejected)
 			mark_coverage(model, batch, scope_of(layout, entry->key), entry->statement.moment);
+	for (int scope = 0; scope < MAX_SCOPES; scope++)
+		if (batch->call->kind == MERGE_CALL || has_statements_since(model, scope, first_new))
+			keep_latest_mark(model, scope, latest_row_time(batch, scope) + 1);
 }
 
 /* Without scopes the log says which load is the latest, and its time counts rejected rows too. */

@@ -48,6 +48,16 @@ is_out_of_reach(const Model *model, int scope, const Statement *statement)
 		   precedes_plain_delta(&model->coverage[scope], statement);
 }
 
+/* Of the pruned past, zipper keeps only some ordered events. */
+static bool
+is_known_repeat(const Model *model, const Timeline *timeline, const Statement *statement,
+				bool zipper_refused)
+{
+	if (statement->time < model->pruned_before && (statement->rank == 0 || zipper_refused))
+		return false;
+	return is_repeat(timeline, statement);
+}
+
 static void
 guard_rows(const char **refusals, const Model *model, const Batch *batch, bool zipper_refused)
 {
@@ -59,7 +69,7 @@ guard_rows(const char **refusals, const Model *model, const Batch *batch, bool z
 			continue;
 		timeline = &model->timelines[entry->key];
 		if (is_out_of_reach(model, scope_of(model->layout, entry->key), &entry->statement) &&
-			!is_repeat(timeline, &entry->statement) &&
+			!is_known_repeat(model, timeline, &entry->statement, zipper_refused) &&
 			(zipper_refused ||
 			 !(timeline->voids_stale_rows && is_stale(timeline, &entry->statement))))
 			refuse(refusals, WRONG_STATE);

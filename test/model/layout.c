@@ -16,7 +16,7 @@ choose_columns(Layout *layout)
 		layout->in_history[NOTE] = false;
 	if (chance(40))
 		layout->current_flag = layout->made_by_zipper ? &flags[0] : &ONE_OF(flags);
-	if (!layout->purges && chance(20))
+	if (!layout->purges && chance(25))
 		layout->deleted_flag = layout->made_by_zipper ? &flags[0] : &ONE_OF(flags);
 	layout->numbers_versions = chance(40);
 	layout->has_surrogate = chance(70);
@@ -95,7 +95,7 @@ random_layout(bool greenplum)
 		layout.partition_by = chance(70) ? "month" : "year";
 	if (greenplum)
 		layout.storage = ONE_OF(storages);
-	layout.purges = chance(10);
+	layout.purges = chance(20);
 	choose_columns(&layout);
 	choose_feed(&layout);
 	return layout;

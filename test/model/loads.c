@@ -32,7 +32,8 @@ is_logged(const Model *before, const Model *after, const Batch *batch, const Loa
 	if (batch->origin == BY_SNAPSHOT)
 		return batch->scopes != batch->revisited ||
 			   load->counts.inserted + load->counts.updated + load->counts.deleted > 0;
-	return after->next_serial > before->next_serial || load->time >= latest_time(before, NO_SCOPE);
+	return has_statements_since(after, NO_SCOPE, before->next_serial) ||
+		   load->time >= latest_time(before, NO_SCOPE);
 }
 
 Outcome

@@ -99,6 +99,29 @@ in_scope(const Model *model, int key, int scope)
 	return scope == NO_SCOPE || scope_of(model->layout, key) == scope;
 }
 
+bool
+has_statements_since(const Model *model, int scope, int first_new)
+{
+	for (int key = 0; key < MAX_KEYS; key++)
+		FOR_EACH_STATEMENT(statement, &model->timelines[key])
+			if (in_scope(model, key, scope) && statement->serial >= first_new)
+				return true;
+	return false;
+}
+
+/* A load, a rollback and a prune note how far the scope had got before this time. */
+void
+keep_latest_mark(Model *model, int scope, Time until)
+{
+	Statement *latest = NULL;
+
+	FOR_EACH_STATEMENT(mark, &model->coverage[scope])
+		if (mark->time < until)
+			latest = mark;
+	if (latest != NULL)
+		latest->outlasts_events = true;
+}
+
 Time
 latest_time(const Model *model, int scope)
 {

@@ -74,6 +74,8 @@ extern void state(Model *model, Timeline *timeline, Statement statement);
 extern void refold(Model *model, int key, int first_new);
 extern void purge_deleted_keys(Model *model, const Model *before);
 extern bool in_scope(const Model *model, int key, int scope);
+extern bool has_statements_since(const Model *model, int scope, int first_new);
+extern void keep_latest_mark(Model *model, int scope, Time until);
 extern Time latest_time(const Model *model, int scope);
 extern Mode default_mode(const Model *model);
 extern int keys_at(const Model *model, int scope, Time time);

@@ -45,7 +45,8 @@ typedef struct Statement
 	bool ends_correction;
 	int resumed_serial; /* at such an end, of the call that last gave it other values */
 	bool is_empty_load;
-	bool deleted_keys; /* said of a whole load */
+	bool deleted_keys;	  /* said of a whole load */
+	bool outlasts_events; /* a scope's mark, which stays if its events are erased */
 
 	/* What it says for the time after a correction, and since when; see resume.c */
 	int news_serial;

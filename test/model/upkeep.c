@@ -255,6 +255,8 @@ roll_back(Model *model, const Call *call, bool zipper_refused)
 		refold(model, key, model->next_serial);
 	}
 	forget_loads(model, call->scope, until);
+	for (int scope = 0; scope < MAX_SCOPES; scope++)
+		keep_latest_mark(model, scope, FOREVER);
 	model->log_in_doubt |= model->has_erased || model->layout->has_scopes;
 
 	if (until <= model->adopted_through && is_empty(model))
@@ -286,6 +288,8 @@ prune(Model *model, const Call *call)
 			}
 		refold(model, key, model->next_serial);
 	}
+	for (int scope = 0; scope < MAX_SCOPES; scope++)
+		keep_latest_mark(model, scope, horizon);
 	if (horizon > model->pruned_before)
 		model->pruned_before = horizon;
 	return (Outcome){.rows = text("%d", removed)};
@@ -307,6 +311,19 @@ erase_statements(Timeline *timeline)
 	timeline->length = kept;
 }
 
+/* A rollback cannot return a scope to a time of which only erased events spoke. */
+static void
+erase_marks(Model *model, int scope)
+{
+	Timeline *coverage = &model->coverage[scope];
+	int kept = 0;
+
+	FOR_EACH_STATEMENT(mark, coverage)
+		if (mark->outlasts_events || has_left_trace(model, scope, mark))
+			coverage->statements[kept++] = *mark;
+	coverage->length = kept;
+}
+
 Outcome
 erase(Model *model, const Call *call)
 {
@@ -318,6 +335,8 @@ erase(Model *model, const Call *call)
 		model->has_erased = true;
 		erase_statements(&model->timelines[row->key]);
 		refold(model, row->key, model->next_serial);
+		if (model->layout->has_scopes)
+			erase_marks(model, scope_of(model->layout, row->key));
 	}
 	return (Outcome){.rows = text("%d", removed)};
 }
