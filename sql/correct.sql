@@ -39,17 +39,17 @@ SELECT correct('3', '6', '1:z 2:z');
 SELECT timeline() FROM zipper_rollback('history', jan(6));  -- both end on the 7th, and c goes
 SELECT timeline() FROM zipper_rollback('history', jan(4));  -- the same
 SELECT apply('2:y@5');
-SELECT refused($$SELECT zipper_rollback('history', jan(4), force => true)$$);
-SELECT correct('4', NULL, '2:z');
-SELECT timeline() FROM zipper_rollback('history', jan(4), force => true);  -- key 2 stays z, as it was told to
+SELECT refused_code($$SELECT zipper_rollback('history', jan(4))$$);
+SET client_min_messages = notice;
+SELECT timeline() FROM zipper_rollback('history', jan(4), force => true);  -- key 2 stays z
+SET client_min_messages = warning;
 SELECT apply('1:b@2');  -- b follows the correction
 CALL new_history();
 SELECT backfill_snapshots('1:a@1 1:a@5 1:b@9');
 SELECT correct('2', '3', '1:z');
 SELECT timeline() FROM zipper_rollback('history', jan(2));  -- a, z, a
 SELECT backfill_snapshots('1:a@1 1:b@4');
-SELECT refused_code($$SELECT zipper_rollback('history', jan(2), force => true)$$);
-SELECT timeline() FROM zipper_rollback('history', jan(1), force => true);  -- a
+SELECT timeline() FROM zipper_rollback('history', jan(2), force => true);  -- a, z
 
 -- Snapshots: a backfill leaves it standing, on the latest day too.  The next day counts as usual.
 CALL new_history();
@@ -91,8 +91,7 @@ SELECT correct('3', '3', '1:-');
 CALL new_history();
 SELECT apply('1:a,x@1 1:b,x@3') IS NOT NULL, correct('1', '1', '1:z,x');
 SELECT zipper_register('history', ignore_columns => 'w');
-SELECT refused_code($$SELECT apply('1:a,x@1 1:b,x@3')$$);
-SELECT apply('1:a,x@1 1:b,x@3', $$on_stale => 'ignore'$$);
+SELECT apply('1:a,x@1 1:b,x@3');
 SELECT apply('1:c,x@3');
 
 -- After the range, the loads count again, whether they came before the correction or after it.

@@ -4,13 +4,11 @@
  *
  * A correction that began by the last kept instant stays, and so should its end.  The version that
  * starts there holds what the loads had said by then.  That is still right, unless a load that the
- * rollback undoes has had a part in it; then the values from before that load are gone, and the
- * rollback is refused.
+ * rollback undoes has had a part in it; then the values from before that load are gone.
  */
 #include "postgres.h"
 
 #include "db/sqltext.h"
-#include "db/values.h"
 #include "history/corrections.h"
 #include "history/ledgerrows.h"
 #include "model/ledger.h"
@@ -22,13 +20,6 @@ typedef struct KeptCorrections
 	TimestampTz last;
 	StringInfoData sequences; /* each after a comma */
 } KeptCorrections;
-
-typedef struct CorrectionStart
-{
-	pg_tz *zone;
-	int64 sequence;
-	TimestampTz time;
-} CorrectionStart;
 
 static bool
 note_kept_correction(const Entry *entry, void *state)
@@ -104,69 +95,25 @@ sql_standing_ends(const History *history, TimestampTz last, Jsonb *scope)
 												  sql_correction_stands(history, ledger, last));
 }
 
-/* An end no longer matters once a later correction, which stays too, reaches over it. */
-static char *
-sql_is_lost_end(const History *history, const Table *ledger, TimestampTz last)
-{
-	char *continues = sql_continues_correction(history, "l", last);
-
-	if (continues == NULL)
-		return NULL;
-	return sql_format("{continues} AND (l.flags & {ends}) <> 0 AND NOT {stands}"
-					  " AND NOT EXISTS (SELECT FROM {ledger} n WHERE {same_key} AND n.time = l.time"
-					  "  AND n.sequence > l.sequence AND {also_continues})",
-					  SLOT(continues, continues), SLOT(ends, sql_integer(ENTRY_ENDS_CORRECTION)),
-					  SLOT(stands, sql_correction_stands(history, ledger, last)),
-					  SLOT(ledger, ledger->sql),
-					  SLOT(same_key, sql_entries_share_key(history, ledger, "n")),
-					  SLOT(also_continues, sql_continues_correction(history, "n", last)));
-}
-
-static bool
-find_start(const Entry *entry, void *state)
-{
-	CorrectionStart *start = state;
-
-	if (entry->event == LOGGED_BATCH && entry->first_sequence == start->sequence)
-		start->time = entry_load(entry, start->zone).time;
-	return true;
-}
-
-static char *
-describe_start(const History *history, int64 sequence)
-{
-	CorrectionStart start = {history->zone, sequence};
-
-	log_walk_back(history->log, find_start, &start);
-	return time_text(&history->period.clock, start.time);
-}
-
 void
-refuse_lost_ends(const History *history, TimestampTz last, Jsonb *scope)
+mention_lost_ends(const History *history, TimestampTz last, Jsonb *scope)
 {
 	Table *ledger = find_ledger(history);
-	char *is_lost = ledger ? sql_is_lost_end(history, ledger, last) : NULL;
-	TupleTableSlot *end;
+	char *continues = ledger ? sql_continues_correction(history, "l", last) : NULL;
 
-	if (is_lost == NULL)
-		return;
-	end = first_ledger_row(
-		history, sql_format("SELECT sequence, {key} FROM {ledger} l WHERE {in_scope} AND {is_lost}"
-							" ORDER BY sequence, {key} LIMIT 1",
-							SLOT(key, sql_entry_key(history, ledger)), SLOT(ledger, ledger->sql),
-							SLOT(in_scope, sql_entry_in_scope(history, ledger, scope)),
-							SLOT(is_lost, is_lost)));
-	if (end != NULL)
+	if (continues != NULL &&
+		first_ledger_row(history,
+						 sql_format("SELECT 1 FROM {ledger} l WHERE {in_scope} AND {continues}"
+									" AND (l.flags & {ends}) <> 0 AND NOT {stands} LIMIT 1",
+									SLOT(ledger, ledger->sql),
+									SLOT(in_scope, sql_entry_in_scope(history, ledger, scope)),
+									SLOT(continues, continues),
+									SLOT(ends, sql_integer(ENTRY_ENDS_CORRECTION)),
+									SLOT(stands, sql_correction_stands(history, ledger, last)))))
 		ereport(
-			ERROR,
-			(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			 errmsg("cannot roll \"%s\" back into the correction of key %s from %s",
-					history->table->name,
-					describe_key(history->key, end->tts_values + 1, end->tts_isnull + 1,
-								 history->zone),
-					describe_start(history, DatumGetInt64(end->tts_values[0]))),
-			 errdetail(
-				 "What follows the correction may have come from the loads that would be undone."),
+			NOTICE,
+			(errmsg("a correction of \"%s\" loses its end", history->table->name),
+			 errdetail("The values that followed it may have come from the loads that are undone."),
 			 errhint(
-				 "Roll back to before its start, and correct again afterwards.  Or first correct the key with no to_date, from the time that you keep.")));
+				 "It holds until its key is loaded again.  To be rid of it, roll back to before its start.")));
 }

@@ -16,7 +16,7 @@ extern char *sql_correction_stands(const History *history, const Table *ledger, 
  */
 extern char *sql_standing_ends(const History *history, TimestampTz last, Jsonb *scope);
 
-/* Fails if the rollback would leave a correction without its end. */
-extern void refuse_lost_ends(const History *history, TimestampTz last, Jsonb *scope);
+/* Tells the user of the corrections whose ends the rollback cannot keep. */
+extern void mention_lost_ends(const History *history, TimestampTz last, Jsonb *scope);
 
 #endif

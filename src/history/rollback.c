@@ -425,7 +425,6 @@ roll_back(const History *history, Moment keep_through, Jsonb *scope, bool force)
 		!undoes_adoption(&rollback))
 		return (Undone){0, 0};
 	refuse_splitting_a_load(&rollback);
-	refuse_lost_ends(history, rollback.last, scope);
 	if (!force)
 	{
 		protect_first_load(&rollback);
@@ -433,6 +432,7 @@ roll_back(const History *history, Moment keep_through, Jsonb *scope, bool force)
 	}
 	rollback.plans = sql_first_plans(history, rollback.last, scope);
 	rollback.ends = sql_standing_ends(history, rollback.last, scope);
+	mention_lost_ends(history, rollback.last, scope);
 	if (leads_to_logged_state(&rollback, &totals))
 		return return_to_logged_state(&rollback, &totals);
 	return undo_statements(&rollback, force);

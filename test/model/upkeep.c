@@ -157,29 +157,6 @@ rollback_needs_force(const Model *model, int scope, Time until, bool zipper_refu
 		   undoes_first_load(model, scope, until, zipper_refused);
 }
 
-static bool
-is_corrected_again(const Timeline *timeline, const Statement *end, Time until)
-{
-	FOR_EACH_STATEMENT(pin, timeline)
-		if (pin->time == end->time && pin->correction > end->correction &&
-			continues_correction(timeline, pin, until))
-			return true;
-	return false;
-}
-
-static bool
-loses_end_of_correction(const Model *model, int scope, Time until)
-{
-	for (int key = 0; key < MAX_KEYS; key++)
-		FOR_EACH_STATEMENT(end, &model->timelines[key])
-			if (in_scope(model, key, scope) && end->ends_correction &&
-				end->time >= undone_from(model, key, until) &&
-				continues_correction(&model->timelines[key], end, until) &&
-				!is_corrected_again(&model->timelines[key], end, until))
-				return true;
-	return false;
-}
-
 static void
 forget_loads(Model *model, int scope, Time until)
 {
@@ -233,7 +210,6 @@ roll_back(Model *model, const Call *call, bool zipper_refused)
 
 	if (until <= model->pruned_before ||
 		(call->scope != NO_SCOPE && until <= model->adopted_through) ||
-		loses_end_of_correction(model, call->scope, until) ||
 		(rollback_needs_force(model, call->scope, until, zipper_refused) && !call->force))
 		return (Outcome){.refusals = WRONG_STATE};
 
