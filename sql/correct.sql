@@ -91,7 +91,8 @@ SELECT correct('3', '3', '1:-');
 CALL new_history();
 SELECT apply('1:a,x@1 1:b,x@3') IS NOT NULL, correct('1', '1', '1:z,x');
 SELECT zipper_register('history', ignore_columns => 'w');
-SELECT apply('1:a,x@1 1:b,x@3');
+SELECT refused_code($$SELECT apply('1:a,x@1 1:b,x@3')$$);
+SELECT apply('1:a,x@1 1:b,x@3', $$on_stale => 'ignore'$$);
 SELECT apply('1:c,x@3');
 
 -- After the range, the loads count again, whether they came before the correction or after it.

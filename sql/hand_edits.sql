@@ -261,7 +261,7 @@ CALL zipper_backfill('history', 'days', 'dt');
 SELECT chains();  -- 1:a[1,∞) 2:x[2,∞)
 
 -- A copy from before a rerun that changed only values, whether it is inserted or assigned.
--- Without a ledger nothing tells its age, so its owner must accept it.
+-- Without a ledger nothing tells its age, so the loads stay, and its owner is told.
 CREATE PROCEDURE rerun_in_place() LANGUAGE plpgsql AS $$
 BEGIN
     CALL new_history();
@@ -276,14 +276,12 @@ SELECT next_call();  -- 1 1 2 3
 ALTER TABLE history ALTER v TYPE varchar(9);
 SELECT next_call();  -- 1 1 2 3
 CALL put_back();
-SELECT refused_load(4, '1:a 2:x');  -- 3 loads
-SELECT count(*) FROM zipper_diff('history', 'days', jan(3), date_column => 'dt');  -- 1, as a diff only reads
-SELECT zipper_register('history', force => true);
+SELECT next_call();  -- 3 loads are in doubt
 CALL zipper_backfill('history', 'days', 'dt', reload => true);
 SELECT chains();  -- 1:a[1,∞) 2:x[1,∞)
 CALL rerun_in_place();
 UPDATE history h SET v = s.v FROM saved s WHERE h.id = s.id AND h.v <> s.v;
-SELECT refused_code('SELECT next_call()');
+SELECT next_call();  -- no notice, as other rows are untouched
 
 -- With a ledger the load is forgotten, and counts when it comes again.
 CALL new_history();

@@ -113,6 +113,13 @@ SELECT refused_code('TABLE history_current'), refused_code('SELECT * FROM histor
 SELECT zipper_register('history', time_zone => 'Asia/Shanghai', open_end => '9999-12-31');
 SELECT (SELECT v FROM history_as_of(jan(1))), (SELECT v FROM history_current), loaded_days();  -- a, b
 
+-- A retype that moves no date leaves the readers working, even beside a row that was added by hand.
+CALL new_history();
+SELECT counts FROM load(1, '1:b');
+INSERT INTO history VALUES (-1, 'unknown', '1900-01-01', '9999-12-31');
+ALTER TABLE history ALTER start_date TYPE timestamp;
+SELECT count(*) FROM history_current;  -- 2
+
 -- A temporary history.
 CREATE TEMPORARY TABLE passing (id integer, v text, start_date date, end_date date);
 SELECT zipper_merge('passing', 'source', jan(1), key => 'id'), chains('passing');

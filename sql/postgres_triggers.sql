@@ -85,4 +85,11 @@ SELECT * FROM load(2, '1:a');
 CREATE TRIGGER backdate BEFORE INSERT ON history FOR EACH ROW EXECUTE FUNCTION backdate();
 SELECT refused_code($$SELECT load(3, '1:a 2:b')$$);
 
+-- A feed's trigger may mark a consumed row as done, instead of deleting it.
+CALL new_history();
+CREATE TABLE feed AS SELECT 1 AS id, text 'a' AS v, jan(1) AS dt;
+CREATE FUNCTION mark_done() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN UPDATE feed SET v = 'done'; RETURN NULL; END $$;
+CREATE TRIGGER mark_done BEFORE DELETE ON feed FOR EACH ROW EXECUTE FUNCTION mark_done();
+SELECT * FROM zipper_apply('history', 'feed', 'dt', consume => true);  -- 1 0 0 0
+
 \i test/regress/end.sql

@@ -41,6 +41,11 @@ SELECT counts FROM load(1, '1:c 2:y 3:p');
 UPDATE history SET v = 'b' WHERE id = 1;
 SELECT next_call();  -- 1 1 1
 
+-- Nor do those of both witnesses, while others are as the load left them.
+SELECT counts FROM load(1, '1:d 2:z 3:r');
+UPDATE history SET v = CASE id WHEN 1 THEN 'b' ELSE 'y' END WHERE id < 3;
+SELECT next_call();  -- 1 1 1 1
+
 -- Witnesses also show a rerun that gave one key's periods to another.
 CALL new_history();
 SELECT zipper_prepare('history');
@@ -58,7 +63,7 @@ SELECT zipper_erase('history', '{"id": 3}');
 SELECT count(*) FROM history_ledger WHERE key_1 = 3;  -- 0
 CALL copy_history();
 CALL put_back();
-SELECT refused_code('SELECT next_call()');
+SELECT next_call();
 
 -- After upkeep no backfill merges a loaded day again, over a rerun or over an event.
 CREATE TABLE shops AS SELECT text 'east' AS shop, id, text 'first' AS v, jan(1) AS dt FROM generate_series(1, 2) id;
@@ -73,13 +78,11 @@ SELECT * FROM zipper_apply('history', 'event');
 CALL zipper_backfill('history', 'shops', mode => 'snapshot');
 SELECT chains();  -- 1:rerun[1,∞) 2:event[1,2) 2:rerun[2,∞)
 
--- A copy that its owner accepts keeps the loads, and so the past is still guarded.
+-- A copy of unknown age keeps the loads, and so the past is still guarded.
 CALL new_history();
 DO $$ BEGIN PERFORM load(1, '1:a 2:a'), load(1, '1:b 2:a'), load(5, '1:b 2:a'); END $$;
 CALL copy_history();
 CALL put_back('TRUNCATE');
-SELECT refused_code('SELECT next_call()');
-SELECT zipper_register('history', force => true);
 SELECT next_call();  -- 1 1 5
 SELECT refused_load(3, '1:c 2:a');
 
@@ -95,7 +98,7 @@ SELECT counts FROM load(6, '1:d 2:a');
 CALL put_back();
 SELECT next_call();  -- 1 1 5 6
 
--- Where only the latest date is in question the loads go on, since a backfill reads that date again.
+-- A backfill reads the latest date again, and so makes up for a rerun of it.
 CREATE TABLE two_days AS SELECT 1 AS id, text 'day ' || day AS v, jan(day) AS dt FROM generate_series(1, 2) day;
 CALL new_history();
 CALL zipper_backfill('history', 'two_days', 'dt');

@@ -151,28 +151,14 @@ may_predate_stretch(const History *history, const Tally *tally, const Stretch *s
 	return tally->latest_bound <= latest_time_of(history->log, &stretch->opening->before);
 }
 
-/*
- * Rows with the right periods may be the result of mere upkeep, which must not stop the loads.  A
- * load is forgotten so that no backfill skips its date, and none skips the latest.
- */
-static bool
-are_all_of_latest_time(const Log *log, const PastState *before)
-{
-	for (const Load *load = log->loads; load < log->loads + log->load_count; load++)
-	{
-		if (load->sequence > before->sequence && load->time < log->latest.time)
-			return false;
-	}
-	return !before->later.has_events;
-}
-
 static void
-mention_unknown_age(const History *history)
+mention_unknown_age(const History *history, const LoggedCall *call)
 {
 	ereport(NOTICE,
 			(errmsg("the rows of history \"%s\" were rewritten", history->table->name),
-			 errhint("If they come from a copy made before the last load of %s, repeat that load.",
-					 time_text(&history->period.clock, history->log->latest.time))));
+			 errdetail("Loads at the end of the log whose values an older copy may lack: %lld.",
+					   (long long) call->before.later.loads),
+			 errhint("If the rows come from such a copy, repeat those loads.")));
 }
 
 static void
@@ -191,7 +177,7 @@ refuse_unknown_age(const History *history, const LoggedCall *call)
 }
 
 void
-settle_age_of_rows(const History *history, const Tally *tally, int64 match, bool may_be_copy)
+settle_age_of_rows(const History *history, const Tally *tally, int64 match, Rewrite rewrite)
 {
 	Stretch stretch = {CurrentMemoryContext, match};
 	const LoggedCall *missing = NULL;
@@ -218,15 +204,17 @@ settle_age_of_rows(const History *history, const Tally *tally, int64 match, bool
 		else if (verdict == CHANGE_IS_UNKNOWN)
 			unknown = call;
 	}
-	if (may_be_copy && verdict != CHANGE_IS_THERE && may_predate_stretch(history, tally, &stretch))
-		unknown = stretch.opening;
-
-	if (may_be_copy && unknown != NULL)
+	if (verdict != CHANGE_IS_THERE && may_predate_stretch(history, tally, &stretch))
 	{
-		if (match == 0 || !are_all_of_latest_time(history->log, &unknown->before))
-			refuse_unknown_age(history, unknown);
-		mention_unknown_age(history);
+		if (match == 0 && rewrite == REWRITE_REFILL)
+			refuse_unknown_age(history, stretch.opening);
+		if (match != 0)
+			unknown = stretch.opening;
 	}
+
+	/* Upkeep leaves the same traces as a copy with the right periods, and must not stop loads. */
+	if (unknown != NULL && rewrite != REWRITE_TRUSTED)
+		mention_unknown_age(history, unknown);
 	if (missing != NULL)
 		forget_loads_after(history, &missing->before);
 }

@@ -5,14 +5,13 @@
 #ifndef ZIPPER_AGE_H
 #define ZIPPER_AGE_H
 
-#include "history/tally.h"
+#include "history/evidence.h"
 
 /*
- * Forgets the last loads if witnesses show that the rows lack them.  Fails if the rows may come
- * from a copy whose age nothing shows, unless no more than the latest time's values are in doubt.
- * "match" is what go_back_to_copy returned.
+ * Forgets the last loads if witnesses show that the rows lack them.  Fails if the table was
+ * refilled with rows that may lack a load's periods.  "match" is what go_back_to_copy returned.
  */
 extern void settle_age_of_rows(const History *history, const Tally *tally, int64 match,
-							   bool may_be_copy);
+							   Rewrite rewrite);
 
 #endif

@@ -182,23 +182,39 @@ evidence_holds(const History *history)
 		   is_same_sample(*remembered, find_ledger_row(history, sql_lies_at(remembered)));
 }
 
-/* Is any row left of the sample's transaction, or did ALTER TABLE write them all anew? */
 static bool
-has_rows_from(const History *history, const Sample *written)
+has_rows_beside(const History *history, const Sample *written, const char *condition)
 {
-	char *alterations = sql_format(
-		"SELECT a.xmin FROM {attributes} a WHERE a.attrelid = {relid}::pg_catalog.oid"
-		" AND {segment} = {number}",
-		SLOT(attributes, greenplum_catalog_of_segments("pg_catalog.pg_attribute")),
-		SLOT(relid, sql_integer(written->relid)), SLOT(segment, greenplum_segment_of("a")),
-		SLOT(number, sql_integer(written->segment)));
+	return has_rows(history->table,
+					sql_all(list_make2(sql_is_beside(written), pstrdup(condition))));
+}
 
-	return has_rows(
-		history->table,
-		sql_format("{is_beside} AND (h.xmin = {xmin} OR h.xmin = ANY (ARRAY({alterations})))",
-				   SLOT(is_beside, sql_is_beside(written)),
-				   SLOT(xmin, sql_constant(sql_integer(written->xmin), XIDOID)),
-				   SLOT(alterations, alterations)));
+/* Is any row left of the sample's transaction?  If that is this one, it may have written a copy. */
+static bool
+has_rows_of_writer(const History *history, const Sample *written)
+{
+	if (written->xmin == InvalidTransactionId)
+		return version_is_there(history, written);
+	return has_rows_beside(
+		history, written,
+		sql_format("h.xmin = {xmin} AND pg_catalog.age(h.xmin) > 0",
+				   SLOT(xmin, sql_constant(sql_integer(written->xmin), XIDOID))));
+}
+
+/* Did ALTER TABLE write the rows anew, as it changed a column? */
+static bool
+has_altered_rows(const History *history, const Sample *written)
+{
+	return written->xmin != InvalidTransactionId &&
+		   has_rows_beside(
+			   history, written,
+			   sql_format(
+				   "h.xmin = ANY (ARRAY(SELECT a.xmin FROM {attributes} a"
+				   " WHERE a.attrelid = {relid}::pg_catalog.oid AND {segment} = {number}))",
+				   SLOT(attributes, greenplum_catalog_of_segments("pg_catalog.pg_attribute")),
+				   SLOT(relid, sql_integer(written->relid)),
+				   SLOT(segment, greenplum_segment_of("a")),
+				   SLOT(number, sql_integer(written->segment))));
 }
 
 /* A vacuum keeps a row's xmin.  Each of Greenplum's segments counts transactions for itself. */
@@ -215,48 +231,28 @@ was_refilled(const History *history)
 		   TransactionIdFollows((TransactionId) first.xmin, (TransactionId) written->xmin) &&
 		   !came_from_update((Oid) first.relid, (BlockNumber) first.block,
 							 (OffsetNumber) first.offset) &&
-		   !has_rows_from(history, written);
+		   !has_rows_of_writer(history, written) && !has_altered_rows(history, written);
 }
 
-/*
- * An UPDATE from a copy may leave most rows alone, but not the one that zipper wrote last.  A table
- * that came from a dump has another OID, and is trusted.
- */
-static bool
-was_overwritten(const History *history)
+/* A table that came from a dump has, as a rule, another OID. */
+Rewrite
+find_rewrite(const History *history)
 {
 	const Evidence *evidence = &history->log->evidence;
 	const Sample *written = &evidence->samples[SAMPLE_LAST_WRITTEN];
 	Oid relid = history->table->relid;
 
 	if (!list_member_oid(find_all_inheritors(relid, NoLock, NULL), (Oid) written->relid))
-		return false;
-	if (evidence->storage_stamp == storage_stamp(relid))
-		return !version_is_there(history, written);
-	return written->xmin == InvalidTransactionId || !has_rows_from(history, written);
-}
-
-static bool
-has_users_own_columns(const History *history)
-{
-	return list_length(history->ordinary) > list_length(history->tracked) ||
-		   history->ignored != NIL;
-}
-
-/*
- * Where the table has a column that zipper does not compare, an UPDATE is taken to have set that.
- * But without an xmin, it cannot be told from a refill.
- */
-bool
-may_be_copy(const History *history, const Tally *tally)
-{
-	const Evidence *evidence = &history->log->evidence;
-	bool has_xmin = evidence->samples[SAMPLE_LAST_WRITTEN].xmin != InvalidTransactionId;
-
-	if (was_refilled(history))
-		return true;
-	return tally->digest == evidence->digest && !(has_xmin && has_users_own_columns(history)) &&
-		   was_overwritten(history);
+		return REWRITE_TRUSTED;
+	if (has_rows_of_writer(history, written))
+	{
+		if (evidence->storage_stamp == storage_stamp(relid))
+			return REWRITE_NONE;
+		return written->xmin != InvalidTransactionId ? REWRITE_TRUSTED : REWRITE_UNKNOWN;
+	}
+	if (has_altered_rows(history, written))
+		return REWRITE_TRUSTED;
+	return was_refilled(history) ? REWRITE_REFILL : REWRITE_UNKNOWN;
 }
 
 /* Leaves out skipped keys, whose entries a later snapshot removes without adding any. */

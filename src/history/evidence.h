@@ -7,14 +7,22 @@
 
 #include "history/tally.h"
 
+/* What became of the rows that zipper wrote last */
+typedef enum Rewrite
+{
+	REWRITE_NONE,	 /* some are still there */
+	REWRITE_TRUSTED, /* by a vacuum, a dump and restore, or a change of a column */
+	REWRITE_UNKNOWN, /* by an UPDATE, or in storage that does not tell */
+	REWRITE_REFILL
+} Rewrite;
+
 /* Cheap, and false if the rows may have been replaced since the log's last entry */
 extern bool evidence_holds(const History *history);
 
 /* Were the rows inserted anew into the same table, as opposed to edited, rewritten or moved? */
 extern bool was_refilled(const History *history);
 
-/* May the rows, whose tally this is, have been replaced by those of a copy? */
-extern bool may_be_copy(const History *history, const Tally *tally);
+extern Rewrite find_rewrite(const History *history);
 
 /* The sampled version's end, or else its start; BEGINNING_OF_TIME if both are planned */
 extern TimestampTz sample_bound(const History *history, const Sample *sample);

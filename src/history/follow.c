@@ -27,6 +27,7 @@
 #include "history/follow_settings.h"
 #include "history/partitions.h"
 #include "history/readers.h"
+#include "history/tally.h"
 #include "history/verify.h"
 #include "history/views.h"
 
@@ -42,6 +43,10 @@ typedef struct Change
 	Log *log;
 	History *history; /* once the settings are bound */
 } Change;
+
+/* What the start of a statement that retypes a period leaves for its end */
+static Oid retyped_history = InvalidOid;
+static uint64 digest_before_retype;
 
 static List *
 subcommands(Node *statement, AlterTableType type)
@@ -177,12 +182,39 @@ lock_and_read_log(Oid relid)
 	return log->registered ? log : NULL;
 }
 
+static bool
+retypes_period(const Change *change)
+{
+	return concerns_any(change->statement, AT_AlterColumnType, change->history->period.columns);
+}
+
+static void
+note_periods(void *state)
+{
+	Change *change = state;
+
+	bind_settings(change);
+	if (!retypes_period(change))
+		return;
+	digest_before_retype = tally_versions(change->history, "true").digest;
+	retyped_history = change->table->relid;
+}
+
+static bool
+has_same_periods(const History *history)
+{
+	return retyped_history == history->table->relid &&
+		   digest_before_retype == tally_versions(history, "true").digest;
+}
+
 static void
 prepare_for_column_change(Node *statement, Log *log)
 {
 	Change change = {statement, describe_table(log->history), log};
 
 	detach_reader_views(change.table);
+	if (subcommands(statement, AT_AlterColumnType) != NIL)
+		try_to(note_periods, &change);
 	if (setting_value(&log->settings, SETTING_DELETED_COLUMN) != NULL &&
 		try_to(bind_settings, &change) == NULL &&
 		concerns_any(statement, AT_DropColumn, list_make1(change.history->deleted)))
@@ -264,7 +296,7 @@ rebuild_readers(void *state)
 	Change *change = state;
 
 	bind_settings(change);
-	if (concerns_any(change->statement, AT_AlterColumnType, change->history->period.columns))
+	if (retypes_period(change) && !has_same_periods(change->history))
 		check_retyped_dates(change->history);
 	else
 		recheck_moved_dates(change->history);

@@ -26,6 +26,7 @@ typedef struct Trail
 	TimestampTz latest_bound;
 	bool is_missing;
 	TimestampTz earliest;
+	int64 later_changes; /* of the loads that the walk has passed */
 
 	Effects effects;
 	bool only_inserts;
@@ -61,7 +62,7 @@ count_trailing_load(Trail *trail, const Entry *entry)
 /*
  * Walks back over the loads whose changes lie after the rows' latest bound.  An entry's sample
  * proves that such a bound once existed.  Without a sample, a load that changed something made a
- * bound at its time, unless a later rerun or late load undid it; the walk meets those first.
+ * bound at its time, unless later reruns or late loads undid all of it; the walk meets those first.
  */
 static bool
 follow_trail(const Entry *entry, void *state)
@@ -79,10 +80,13 @@ follow_trail(const Entry *entry, void *state)
 	else if (is_change && entry->event == LOGGED_LOAD)
 	{
 		TimestampTz time = entry_load(entry, trail->history->zone).time;
+		int64 changes = entry->counts.inserted + entry->counts.updated + entry->counts.deleted;
 
 		if (time <= trail->latest_bound)
 			return false;
-		trail->is_missing = time < trail->earliest || trail->history->log->evidence.has_digest;
+		trail->is_missing = time < trail->earliest || changes > trail->later_changes ||
+							trail->history->log->evidence.has_digest;
+		trail->later_changes += changes;
 		trail->earliest = Min(trail->earliest, time);
 	}
 	add_effects(&trail->effects, entry);
@@ -326,7 +330,7 @@ compare_log_with_rows(const History *history, bool force)
 	Tally tally;
 	int64 missing_keys;
 	int64 match;
-	bool is_suspect;
+	Rewrite rewrite;
 	bool is_edited;
 
 	if (!has_any_load(log))
@@ -337,12 +341,12 @@ compare_log_with_rows(const History *history, bool force)
 		return expects_rows(history) ? ROWS_ARE_GONE : ROWS_AGREE;
 
 	tally = tally_versions(history, "true");
-	is_suspect = !force && may_be_copy(history, &tally); /* before any new samples are taken */
+	rewrite = find_rewrite(history); /* before any new samples are taken */
 	match = go_back_to_copy(history, &tally);
 	if (match == 0 && !weigh_edits(history, &tally))
 		return ROWS_ARE_NEW;
-	if (log->writable)
-		settle_age_of_rows(history, &tally, match, is_suspect);
+	if (log->writable && rewrite != REWRITE_NONE)
+		settle_age_of_rows(history, &tally, match, force ? REWRITE_TRUSTED : rewrite);
 
 	is_edited = match == 0 || tally.digest != log->evidence.digest;
 	missing_keys = Max(log->open_keys - tally.open_keys, 0);

@@ -8,6 +8,8 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_class.h"
+
 #include "utils/lsyscache.h"
 
 #include "db/modify.h"
@@ -67,7 +69,8 @@ consume_source(const Merge *merge, const Batch *batch, const Stage *statements, 
 
 	if (deleted >= taken)
 		return;
-	refuse_unsteady_rows(merge, batch, statements);
+	if (merge->mapping->source->kind == RELKIND_VIEW)
+		refuse_unsteady_rows(merge, batch, statements);
 	ereport(
 		WARNING,
 		(errmsg("only %lld of the %lld rows that were applied could be deleted from source \"%s\"",

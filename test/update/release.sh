@@ -50,6 +50,19 @@ fill_old_databases() {
 		SELECT zipper_register('history', key => 'id');
 	SQL
 
+	psql -X -q -c 'CREATE DATABASE rerun'
+	psql -X -q --dbname=rerun --output=/dev/null <<-'SQL'
+		CREATE EXTENSION zipper;
+		CREATE TABLE source AS SELECT id, text 'a' AS value FROM generate_series(1, 3) id;
+		SELECT zipper_create('history', 'source', key => 'id');
+		SELECT zipper_merge('history', 'source', '2020-01-01');
+		CREATE TABLE backup AS TABLE history;
+		UPDATE source SET value = 'b';
+		SELECT zipper_merge('history', 'source', '2020-01-02');
+		UPDATE source SET value = 'c' WHERE id = 1;
+		SELECT zipper_merge('history', 'source', '2020-01-02');
+	SQL
+
 	psql -X -q -c 'CREATE DATABASE locked'
 	psql -X -q --dbname=locked <<-'SQL'
 		CREATE SCHEMA "Zip";
