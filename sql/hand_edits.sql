@@ -280,8 +280,8 @@ SELECT next_call();  -- 3 loads are in doubt
 CALL zipper_backfill('history', 'days', 'dt', reload => true);
 SELECT chains();  -- 1:a[1,∞) 2:x[1,∞)
 CALL rerun_in_place();
-UPDATE history h SET v = s.v FROM saved s WHERE h.id = s.id AND h.v <> s.v;
-SELECT next_call();  -- no notice, as other rows are untouched
+UPDATE history h SET v = s.v FROM saved s WHERE h.id = s.id;
+SELECT next_call();  -- the same
 
 -- With a ledger the load is forgotten, and counts when it comes again.
 CALL new_history();

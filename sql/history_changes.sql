@@ -115,6 +115,7 @@ SELECT (SELECT v FROM history_as_of(jan(1))), (SELECT v FROM history_current), l
 
 -- A retype that moves no date leaves the readers working, even beside a row that was added by hand.
 CALL new_history();
+ALTER TABLE history DROP CONSTRAINT history_pkey;
 SELECT counts FROM load(1, '1:b');
 INSERT INTO history VALUES (-1, 'unknown', '1900-01-01', '9999-12-31');
 ALTER TABLE history ALTER start_date TYPE timestamp;

@@ -42,9 +42,13 @@ UPDATE history SET v = 'b' WHERE id = 1;
 SELECT next_call();  -- 1 1 1
 
 -- Nor do those of both witnesses, while others are as the load left them.
-SELECT counts FROM load(1, '1:d 2:z 3:r');
-UPDATE history SET v = CASE id WHEN 1 THEN 'b' ELSE 'y' END WHERE id < 3;
-SELECT next_call();  -- 1 1 1 1
+CALL new_history();
+SELECT zipper_prepare('history');
+SELECT counts FROM load(1, (SELECT string_agg(id || ':old', ' ') FROM generate_series(1, 30) id));
+SELECT counts FROM load(1, (SELECT string_agg(id || ':new', ' ') FROM generate_series(1, 30) id));
+UPDATE history SET v = 'old' WHERE id IN (SELECT key_1 FROM history_ledger);
+SELECT count(*) FROM history WHERE v = 'old';  -- 2
+SELECT next_call();  -- 1 1
 
 -- Witnesses also show a rerun that gave one key's periods to another.
 CALL new_history();
