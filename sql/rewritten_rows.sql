@@ -225,4 +225,17 @@ CALL three_days();
 DELETE FROM history WHERE id = 3;
 SELECT * FROM zipper_rollback('history', jan(2));  -- 2 1
 
+-- A snapshot may set an overwritten column back.  The rows then do not pass for a copy from before the delta.
+CREATE TABLE levels AS SELECT 1 AS id, text 'a' AS v, 1 AS level;
+SELECT FROM zipper_create('leveled', 'levels', key => 'id', overwrite_columns => 'level');
+SELECT FROM zipper_prepare('leveled');
+SELECT * FROM zipper_merge('leveled', 'levels', jan(1));
+UPDATE levels SET level = 2;
+SELECT * FROM zipper_merge('leveled', 'levels', jan(2), mode => 'delta');
+UPDATE levels SET level = 1;
+SELECT * FROM zipper_merge('leveled', 'levels', jan(3), mode => 'snapshot');
+VACUUM FULL leveled;
+SELECT * FROM zipper_merge('leveled', 'levels', jan(4), mode => 'snapshot');
+SELECT count(*) FROM zipper_loads WHERE history = 'leveled'::regclass;  -- 4
+
 \i test/regress/end.sql

@@ -381,11 +381,14 @@ find_written_version(const History *history, const Written *written)
 						written->sample_until);
 }
 
-/* The counts leave out overwrite_columns, which the next snapshot sets in any case. */
+/*
+ * The counts leave out overwrite_columns, which the next snapshot sets in any case.  But a snapshot
+ * that sets only those may undo what an earlier call's witnesses attest, so its own must be heard.
+ */
 static bool
 changed_in_place(const LoadRecord *loads, int count, const Written *written)
 {
-	bool matters = false;
+	bool matters = written->has_witnesses;
 
 	for (int i = 0; i < count; i++)
 		matters |= has_changes(&loads[i].counts) || loads[i].load.kind != LOAD_SNAPSHOT;

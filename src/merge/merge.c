@@ -168,12 +168,12 @@ load_batch(const Merge *merge, const Batch *batch, Counts *total)
 		Written written;
 
 		follow_source_columns(merge, batch);
-		witnesses = choose_witnesses(merge, batch, edits);
+		witnesses = choose_witnesses(merge, edits);
 		written = write_edits(merge, edits);
 		load.flags |= total->deleted > 0 ? LOAD_DELETED_KEYS : 0;
 		write_entries(merge, edits, &load);
 		mark_purged_events(merge, edits);
-		leave_witnesses(merge, witnesses);
+		written.has_witnesses = leave_witnesses(merge, witnesses);
 		log_batch(merge, batch, records, &written);
 	}
 

@@ -43,15 +43,8 @@ hash_as_stored(const Merge *merge, const Witness *witness)
 	return hash_witnessed_version(merge->history, field_targets(merge->mapping->tracked), witness);
 }
 
-/* The next snapshot sets overwrite_columns in any case. */
-static bool
-needs_witness(const Batch *batch, EditKind kind)
-{
-	return batch->kind != LOAD_SNAPSHOT || (kind & SETS_ANYTHING) != SETS_OVERWRITTEN;
-}
-
 List *
-choose_witnesses(const Merge *merge, const Batch *batch, const Edits *edits)
+choose_witnesses(const Merge *merge, const Edits *edits)
 {
 	Choice choice = {merge, CurrentMemoryContext};
 	bool has_ledger = merge->ledger != NULL || edits->stages[EDIT_REMEMBER] != NULL;
@@ -63,7 +56,7 @@ choose_witnesses(const Merge *merge, const Batch *batch, const Edits *edits)
 	{
 		int wanted = WITNESSES - list_length(choice.witnesses);
 
-		if (wanted > 0 && edits->stages[kind] != NULL && needs_witness(batch, kind))
+		if (wanted > 0 && edits->stages[kind] != NULL)
 			query_each_row(sql_format("SELECT * FROM {edits} e LIMIT {wanted}",
 									  SLOT(edits, edits->stages[kind]->from),
 									  SLOT(wanted, sql_integer(wanted))),
@@ -74,7 +67,8 @@ choose_witnesses(const Merge *merge, const Batch *batch, const Edits *edits)
 	return choice.witnesses;
 }
 
-void
+/* Returns whether it left any. */
+bool
 leave_witnesses(const Merge *merge, List *witnesses)
 {
 	const History *history = merge->history;
@@ -92,4 +86,5 @@ leave_witnesses(const Merge *merge, List *witnesses)
 	}
 	if (changed != NIL)
 		store_witnesses(history, find_ledger(history), changed);
+	return changed != NIL;
 }

@@ -9,7 +9,7 @@
 #include "merge/request.h"
 
 /* Call the first before the edits are written, and the second after the ledger's entries are. */
-extern List *choose_witnesses(const Merge *merge, const Batch *batch, const Edits *edits);
-extern void leave_witnesses(const Merge *merge, List *witnesses);
+extern List *choose_witnesses(const Merge *merge, const Edits *edits);
+extern bool leave_witnesses(const Merge *merge, List *witnesses);
 
 #endif

@@ -49,6 +49,7 @@ typedef struct Written
 {
 	int64 open_keys;	  /* the net change */
 	uint64 period_digest; /* the sum of period_hash for new versions, less removed ones */
+	bool has_witnesses;
 
 	/* A version that the call inserted or updated, unless the condition is NULL */
 	const char *sample_key; /* a condition that finds the key's rows "h" */
