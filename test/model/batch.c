@@ -475,7 +475,7 @@ state_batch(Model *model, const Batch *batch)
 	FOR_EACH_ENTRY(entry, batch)
 		if (batch->moment.exact == NO_TIME && !entry->rejected)
 			mark_coverage(model, batch, scope_of(layout, entry->key), entry->statement.moment);
-	for (int scope = 0; scope < MAX_SCOPES; scope++)
+	for (int scope = 0; layout->has_scopes && scope < MAX_SCOPES; scope++)
 		if (batch->call->kind == MERGE_CALL || has_statements_since(model, scope, first_new))
 			keep_latest_mark(model, scope, latest_row_time(batch, scope) + 1);
 }

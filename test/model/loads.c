@@ -65,6 +65,8 @@ load_batch(Model *model, const Batch *batch, int gave_up_at)
 	{
 		after.loads[after.load_count++] = load;
 		mark_rejected_rows(&after, batch, load.time);
+		if (!model->layout->has_scopes)
+			keep_latest_mark(&after, 0, load.time + 1);
 	}
 	if (batch->call->kind != BACKFILL_CALL || !batch->call->is_delta)
 		purge_deleted_keys(&after, model);

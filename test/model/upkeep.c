@@ -311,8 +311,7 @@ erase(Model *model, const Call *call)
 		model->has_erased = true;
 		erase_statements(&model->timelines[row->key]);
 		refold(model, row->key, model->next_serial);
-		if (model->layout->has_scopes)
-			erase_marks(model, scope_of(model->layout, row->key));
+		erase_marks(model, scope_of(model->layout, row->key));
 	}
 	return (Outcome){.rows = text("%d", removed)};
 }
