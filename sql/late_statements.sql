@@ -109,4 +109,21 @@ RESET maintenance_work_mem;
 SELECT * FROM zipper_apply('h', 'feed', 'at', op_column => 'op', order_by => 'seq');
 :versions;
 
+-- A snapshot replaces a plain delta, but not a later event that the delta had hidden.
+CREATE TABLE timed (id integer, v text, at timestamp, op text);
+CREATE TABLE whole AS SELECT 1 AS id, text 'd' AS v;
+SELECT FROM zipper_create('hidden', 'whole', key => 'id');
+INSERT INTO timed VALUES (1, NULL, '2026-01-01 12:00', 'D');
+SELECT FROM zipper_apply('hidden', 'timed', 'at', op_column => 'op');
+SELECT FROM zipper_merge('hidden', 'whole', '2026-01-01', mode => 'delta');
+SELECT * FROM zipper_merge('hidden', 'whole', '2026-01-01 06:00', mode => 'snapshot', allow_past => true,
+                           max_delete_ratio => 1);  -- its row changes nothing, and the key goes
+SELECT count(*) FROM hidden;  -- 0
+
+-- The values of such an event are gone.
+INSERT INTO timed VALUES (1, 'e', '2026-01-02 12:00', 'I');
+SELECT FROM zipper_apply('hidden', 'timed', 'at', op_column => 'op');
+SELECT FROM zipper_merge('hidden', 'whole', '2026-01-02', mode => 'delta');
+SELECT refused($$SELECT zipper_merge('hidden', 'whole', '2026-01-02 06:00', mode => 'snapshot', allow_past => true)$$);
+
 \i test/regress/end.sql

@@ -78,19 +78,36 @@ set_state(Fold *fold, const Row *event, Row *values, Origin origin)
 	hold(&step->state, mixed_state(fold, patch->sets, values, step->state));
 }
 
+/*
+ * A plain delta without a time of day may have set the key after an unordered event.  If the call's
+ * snapshot replaces the delta but not the event, the stored version may not be the event's.
+ */
+static bool
+is_uncovered(const Fold *fold, const Row *event)
+{
+	const Step *step = &fold->step;
+	const Load *delta = &step->mark->plain_delta;
+
+	return step->takes_snapshot && step->mark->use == USE_ALL && step->fixed_sequence == 0 &&
+		   delta->sequence > event->sequence && !(delta->flags & LOAD_HAS_TIME_OF_DAY) &&
+		   !has_order(fold->type, event) && !(event->flags & ENTRY_HAS_OTHER_ORDER);
+}
+
 void
 apply_stored(Fold *fold, const Row *event)
 {
 	Step *step = &fold->step;
+	bool is_unknown = event != NULL && is_uncovered(fold, event);
 
 	step->had_statement = true;
 	/* A delete needs no stored values, unless something of unknown order may have undone it. */
 	if (event != NULL && (event->flags & ENTRY_DELETES) &&
 		!(event->flags & ENTRY_HAS_OTHER_ORDER) && step->fixed_sequence == 0 &&
-		step->mark->plain_delta.sequence == 0)
+		(step->mark->plain_delta.sequence == 0 || is_unknown))
 		set_state(fold, event, NULL, FROM_ELSEWHERE);
 	else
-		set_state(fold, event, stored_state(&fold->reconciler), FROM_STORED);
+		set_state(fold, event, stored_state(&fold->reconciler),
+				  is_unknown ? FROM_NOWHERE : FROM_STORED);
 }
 
 /* A repeated event has the values that the history lacks. */
