@@ -107,7 +107,8 @@ is_outdone(const Model *model, const Batch *batch, const Entry *entry)
 
 	FOR_EACH_ENTRY(other, batch)
 		if (other->key == entry->key && outdoes(&other->statement, statement) &&
-			!is_idle(timeline, &other->statement))
+			!is_idle(timeline, &other->statement) &&
+			!is_undone_by(batch, entry->key, &other->statement, timeline->voids_stale_rows))
 			return true;
 	FOR_EACH_STATEMENT(old, timeline)
 		if (batch->origin > BY_SNAPSHOT && old->time == statement->time &&

@@ -311,6 +311,29 @@ passes_skip(const Model *before, const Timeline *after, int key)
 	return false;
 }
 
+/* Whether an unordered event outlasts a later plain delta, which may have spoken of its key */
+static bool
+outlasts_delta(const Model *before, const Model *after, int key)
+{
+	const Timeline *old = &before->coverage[scope_of(before->layout, key)];
+	const Timeline *new = &after->coverage[scope_of(before->layout, key)];
+	const Timeline *timeline = &after->timelines[key];
+
+	FOR_EACH_STATEMENT(delta, old)
+		FOR_EACH_STATEMENT(same, new)
+		{
+			if (same->serial != delta->serial || delta->origin != BY_PLAIN_DELTA ||
+				delta->moment.has_time_of_day || !is_in_force(old, delta) || is_in_force(new, same))
+				continue;
+			FOR_EACH_STATEMENT(event, timeline)
+				if (event->origin == BY_EVENT && event->time == delta->time && event->rank == 0 &&
+					event->serial < delta->serial && !event->sent.absent &&
+					is_in_force(timeline, event))
+					return true;
+		}
+	return false;
+}
+
 bool
 needs_unstored_values(const Model *before, const Model *after)
 {
@@ -320,7 +343,7 @@ needs_unstored_values(const Model *before, const Model *after)
 		States new;
 
 		if (withdraws_delete(before, key, &after->timelines[key]) ||
-			passes_skip(before, &after->timelines[key], key))
+			passes_skip(before, &after->timelines[key], key) || outlasts_delta(before, after, key))
 			return true;
 		FOR_EACH_STATEMENT(statement, &after->timelines[key])
 			if (statement->time == before->pruned_before && statement->claim.as_before != 0)
