@@ -110,6 +110,8 @@ ALTER TABLE history ADD note text;
 SELECT zipper_create_views('history');
 SELECT refused_code('TABLE history_current'), refused_code('SELECT * FROM history_as_of(jan(1))'),
        refused('TABLE history_periods') ~ 'call zipper_register';
+SELECT refused_code($$SELECT zipper_create_as_of_view('history', jan(1))$$),
+       refused_code($$SELECT zipper_create_join_view('joined', 'history', 'history')$$);
 SELECT zipper_register('history', time_zone => 'Asia/Shanghai', open_end => '9999-12-31');
 SELECT (SELECT v FROM history_as_of(jan(1))), (SELECT v FROM history_current), loaded_days();  -- a, b
 

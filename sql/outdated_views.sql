@@ -22,6 +22,10 @@ BEGIN;
 COMMENT ON FUNCTION history_as_of IS NULL;
 SELECT refused($$SELECT zipper_register('history', deleted_column => 'gone')$$);
 ROLLBACK;
+
+-- A view that only has a reader's name is no obstacle.
+DROP VIEW history_current;
+CREATE VIEW history_current AS SELECT 1 AS one;
 SELECT zipper_register('history', deleted_column => 'gone');
 
 \i test/regress/end.sql

@@ -20,6 +20,7 @@ INSERT INTO feed VALUES (3, 'a', '2024-01-01', 5);
 SELECT * FROM zipper_apply('h', 'feed', 'd', consume => true);
 SELECT refused_code($$SELECT zipper_apply('h', 'feed', 'd')$$);
 SELECT refused_code($$SELECT zipper_apply('h', 'feed', 'd', on_stale => 'apply')$$);
+SELECT refused_code($$SELECT zipper_apply('h', 'feed', 'd', on_stale => 'ignore', consume => true)$$);
 SET client_min_messages = notice;
 SELECT * FROM zipper_apply('h', 'feed', 'd', on_stale => 'ignore');  -- 0 0 0 1
 SELECT * FROM zipper_apply('h', 'feed', 'd');  -- 0 0 0 1

@@ -158,6 +158,16 @@ INSERT INTO feed VALUES (1, 'late', jan(2));
 SELECT refused_code($$SELECT zipper_apply('history', 'feed', 'dt')$$);  -- as the ledger stays pruned
 SELECT zipper_prune('history', jan(3));  -- 1
 
+-- A history and its ledger from one moment, before an event that changed only a value.
+CALL begin_feed();
+CALL copy_history();
+CREATE TABLE saved_ledger AS TABLE history_ledger;
+UPDATE feed SET v = 'y' WHERE id = 2;
+SELECT * FROM zipper_apply('history', 'feed', 'dt');  -- 1 0 0 3
+CALL put_back('TRUNCATE history_ledger,');
+INSERT INTO history_ledger TABLE saved_ledger;
+SELECT replay();  -- 1 load is forgotten, and 2:y is back
+
 -- A copy that fits no moment, since a key was deleted from it.
 CALL begin_feed();
 CALL copy_and_go_on();

@@ -9,6 +9,7 @@
 #include "commands/arguments.h"
 #include "db/sqltext.h"
 #include "history/changes.h"
+#include "history/follow.h"
 #include "history/join.h"
 #include "history/open.h"
 
@@ -73,6 +74,8 @@ zipper_create_join_view(PG_FUNCTION_ARGS)
 						sql_identifiers(column_names(right_columns)), right->table->name),
 				 errhint("Give as many left_columns as right_columns, which default to the right "
 						 "history's key.")));
+	refuse_moved_dates(left);
+	refuse_moved_dates(right);
 	view = create_join_view(name, left, right, left_columns, right_columns);
 	end_reading();
 	end_reading();

@@ -39,6 +39,7 @@ zipper_create_as_of_view(PG_FUNCTION_ARGS)
 		ereport(ERROR, (errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
 						errmsg("date %s is out of range for a view", day_text(day)),
 						errhint("For the open versions, read the history's _current view.")));
+	refuse_moved_dates(history);
 	view = create_as_of_view(history, moment, name);
 	end_reading();
 	PG_RETURN_OID(view);

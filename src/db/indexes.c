@@ -17,38 +17,10 @@
 
 #include "db/compat.h"
 #include "db/indexes.h"
+#include "db/objects.h"
 #include "db/query.h"
-#include "db/sqltext.h"
 
 #define LEAST_BUILD_MEMORY_KB 1024
-
-/* Before PostgreSQL 15 the readers stand on a function that returns the table's rows. */
-static List *
-views_on(Oid relid)
-{
-	Relation table = table_open(relid, NoLock);
-	List *views = NIL;
-	ListCell *cell;
-
-	foreach(
-		cell,
-		query_integers(sql_format(
-			"SELECT DISTINCT r.ev_class"
-			" FROM pg_catalog.pg_depend d, pg_catalog.pg_rewrite r, pg_catalog.pg_class c"
-			" WHERE (d.refclassid = 'pg_catalog.pg_class'::pg_catalog.regclass"
-			" AND d.refobjid = {table}::pg_catalog.oid"
-			" OR d.refclassid = 'pg_catalog.pg_proc'::pg_catalog.regclass AND d.refobjid = ANY (ARRAY("
-			"SELECT objid FROM pg_catalog.pg_depend"
-			" WHERE refclassid = 'pg_catalog.pg_type'::pg_catalog.regclass"
-			" AND refobjid = {row_type}::pg_catalog.oid)))"
-			" AND d.classid = 'pg_catalog.pg_rewrite'::pg_catalog.regclass AND r.oid = d.objid"
-			" AND c.oid = r.ev_class AND c.relkind = 'v' AND c.relowner = {owner}::pg_catalog.oid",
-			SLOT(table, sql_integer(relid)), SLOT(row_type, sql_integer(table->rd_rel->reltype)),
-			SLOT(owner, sql_integer(table->rd_rel->relowner)))))
-		views = lappend_oid(views, (Oid) lfirst_int(cell));
-	table_close(table, NoLock);
-	return views;
-}
 
 /* Takes all the locks or none. */
 static bool
@@ -91,7 +63,7 @@ try_to_postpone_indexes(Relation table, const Relation *indexes, int count)
 			return false;
 		relations = lappend_oid(relations, RelationGetRelid(indexes[i]));
 	}
-	return try_to_lock(list_concat(relations, views_on(whole)));
+	return try_to_lock(list_concat(relations, owners_views_on(whole)));
 }
 
 /* Takes a quarter of the memory, since the caller's stages still hold theirs. */

@@ -85,8 +85,7 @@ is_waiting(const LockData *locks, int pid)
 	return false;
 }
 
-/* Such a process most likely waits for us, and its one look for a deadlock may be due any moment.
- */
+/* Such a process most likely waits for us, and its one deadlock check may be due any moment. */
 static bool
 has_waiting_holder(Oid relid)
 {
@@ -139,7 +138,7 @@ lock_together(List *relids)
 	Locking locking = {list_copy(relids)};
 	TimestampTz start = GetCurrentTimestamp();
 
-	while (relids != NIL)
+	for (;;)
 	{
 		MemoryContext outer = MemoryContextSwitchTo(context);
 		ErrorData *error = attempt(lock_in_turn, &locking);

@@ -160,6 +160,34 @@ find_view_commented(Oid catalog, Oid object, const char *prefix)
 	return InvalidOid;
 }
 
+/* Also those on a function that returns its rows, as the readers are before PostgreSQL 15 */
+List *
+owners_views_on(Oid relid)
+{
+	Relation table = table_open(relid, NoLock);
+	List *views = NIL;
+	ListCell *cell;
+
+	foreach(
+		cell,
+		query_integers(sql_format(
+			"SELECT DISTINCT r.ev_class"
+			" FROM pg_catalog.pg_depend d, pg_catalog.pg_rewrite r, pg_catalog.pg_class c"
+			" WHERE (d.refclassid = 'pg_catalog.pg_class'::pg_catalog.regclass"
+			" AND d.refobjid = {table}::pg_catalog.oid"
+			" OR d.refclassid = 'pg_catalog.pg_proc'::pg_catalog.regclass AND d.refobjid = ANY (ARRAY("
+			"SELECT objid FROM pg_catalog.pg_depend"
+			" WHERE refclassid = 'pg_catalog.pg_type'::pg_catalog.regclass"
+			" AND refobjid = {row_type}::pg_catalog.oid)))"
+			" AND d.classid = 'pg_catalog.pg_rewrite'::pg_catalog.regclass AND r.oid = d.objid"
+			" AND c.oid = r.ev_class AND c.relkind = 'v' AND c.relowner = {owner}::pg_catalog.oid",
+			SLOT(table, sql_integer(relid)), SLOT(row_type, sql_integer(table->rd_rel->reltype)),
+			SLOT(owner, sql_integer(table->rd_rel->relowner)))))
+		views = lappend_oid(views, (Oid) lfirst_int(cell));
+	table_close(table, NoLock);
+	return views;
+}
+
 static List *
 grants_in_acl(const Acl *acl, Oid view, const char *column)
 {

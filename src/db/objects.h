@@ -15,6 +15,7 @@ extern List *functions_named(Oid schema, const char *name);
 extern Oid find_function_returning(Oid relid, const char *comment, Oid owner);
 extern Oid find_view_over(Oid catalog, Oid object, const char *comment, Oid owner);
 extern Oid find_view_commented(Oid catalog, Oid object, const char *prefix);
+extern List *owners_views_on(Oid relid);
 extern List *grants_to_repeat(Oid view, List *remaining_columns);
 
 extern void revoke_grants(Oid relid, Oid owner);

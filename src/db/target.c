@@ -17,7 +17,7 @@
 #include "db/query.h"
 #include "db/target.h"
 
-/* Each that a statement writes in bulk holds a batch of rows, and each row is tried on several. */
+/* Each partition that is written in bulk holds a batch, and a row may be tried against them all. */
 #define MOST_PARTITIONS 64
 
 Oid

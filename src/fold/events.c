@@ -294,9 +294,7 @@ settle_incomparable(Fold *fold, const Row *event)
 		return;
 	}
 	repeat.sequence = standing.sequence;
-	remember(fold, ENTRY_EVENT, &repeat,
-			 event->flags | (standing.is_void ? ENTRY_IS_VOID : 0) |
-				 (fold->plan->consumes ? ENTRY_IRREPLACEABLE : 0),
+	remember(fold, ENTRY_EVENT, &repeat, event->flags | (standing.is_void ? ENTRY_IS_VOID : 0),
 			 fold->ties.hash);
 	count_in_step(fold, OUTCOME_UNCOMPARED, 1);
 	fold->ties.is_repeat = true;

@@ -58,7 +58,7 @@ typedef struct FoldPlan
 	bool reads_replaced_values; /* those of a version that a new row ends */
 	bool has_placeholder;		/* then hashes tell a NULL from a value that is kept */
 	bool consumes;
-	bool expects_repeats; /* so a row that may be one is taken for one */
+	bool expects_repeats; /* and keeps the source, so a row that may be one is taken for one */
 	bool may_meet_corrections;
 	OnStale on_stale;
 	Tallying tallying;

@@ -11,7 +11,7 @@
 
 typedef struct Timeline Timeline;
 
-/* Where a writer takes the edits, their stage has only so many. */
+/* Where a writer takes the edits, their stage keeps only the first few, as samples. */
 #define SAMPLED_EDITS 2
 
 /* The fold's results */

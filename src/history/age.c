@@ -104,7 +104,7 @@ follow_stretch(const Entry *entry, void *state)
 	return true;
 }
 
-/* Loads that made up for a restore or a removal have only brought back what was there. */
+/* Stops at a restore or a removal, as the loads after one only brought back what was there. */
 static bool
 seek_twin(const Entry *entry, void *state)
 {

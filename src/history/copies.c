@@ -18,6 +18,7 @@
 typedef struct Search
 {
 	uint64 digest;
+	int64 ledger_sequence; /* the greatest that the entry may call for */
 	PastState match;
 	bool passed_removal;
 } Search;
@@ -33,9 +34,9 @@ add_effects(Effects *effects, const Entry *entry)
 	effects->loads++;
 	effects->has_events |= kind == LOAD_EVENTS || kind == LOAD_CORRECTION;
 	/* A correction counts only each key's first change, and a backfill skips what 1.0 loaded. */
-	effects->does_more_than_add |= counts->updated > 0 || counts->deleted > 0 ||
-								   kind == LOAD_CORRECTION ||
-								   (entry->load.flags & LOAD_BEFORE_LEDGER);
+	effects->does_more_than_add |=
+		counts->updated > 0 || counts->deleted > 0 || kind == LOAD_CORRECTION ||
+		(entry->load.flags & (LOAD_BEFORE_LEDGER | LOAD_CHANGED_IN_PLACE));
 }
 
 /*
@@ -57,8 +58,8 @@ expect_added_keys_again(const History *history, const char *is_theirs)
 						 errhint("If they are wanted, load them again.")));
 
 	/*
-	 * An event that comes again puts back its missing version, unless the history purges.  It sets
-	 * no overwrite_columns, though.  In those two cases it must count as new.
+	 * An event that comes again puts back its missing version, but sets no overwrite_columns, and
+	 * may bear the mark of a purge that the rows lack.  In those cases it must count as new.
 	 */
 	if (purges_deleted_keys(history) || history->overwritten != NIL)
 		forget_values_of_events(history, is_theirs);
@@ -70,7 +71,8 @@ seek_digest(const Entry *entry, void *state)
 	Search *search = state;
 
 	if (entry->totals != NULL && entry->totals->evidence.has_digest &&
-		entry->totals->evidence.digest == search->digest)
+		entry->totals->evidence.digest == search->digest &&
+		entry->totals->evidence.ledger_sequence <= search->ledger_sequence)
 	{
 		search->match.sequence = entry->sequence;
 		search->match.totals = *entry->totals;
@@ -118,19 +120,49 @@ forget_loads_after(const History *history, const PastState *state)
 	keep_horizon(history, horizon);
 }
 
+static Search
+search_log(const History *history, const Tally *tally, int64 ledger_sequence)
+{
+	Search search = {tally->digest, ledger_sequence};
+
+	log_walk_back(history->log, seek_digest, &search);
+	return search;
+}
+
+/* A removal since may have taken the ledger's last rows. */
+static int64
+needed_of_ledger(const Log *log, const PastState *state)
+{
+	return Min(state->totals.evidence.ledger_sequence, log->evidence.ledger_sequence);
+}
+
+/* A ledger that was put back too tells apart the moments that have the same periods. */
+static Search
+find_moment_of_copy(const History *history, const Tally *tally, Rewrite rewrite)
+{
+	Search newest = search_log(history, tally, PG_INT64_MAX);
+	Search earlier;
+	int64 reached;
+
+	if (newest.match.sequence == 0 || rewrite < REWRITE_UNKNOWN)
+		return newest;
+	reached = last_ledger_sequence(history);
+	if (reached == 0 || reached >= needed_of_ledger(history->log, &newest.match))
+		return newest;
+	earlier = search_log(history, tally, reached);
+	return earlier.match.sequence != 0 ? earlier : newest;
+}
+
 int64
-go_back_to_copy(const History *history, const Tally *tally)
+go_back_to_copy(const History *history, const Tally *tally, Rewrite rewrite)
 {
 	const Log *log = history->log;
-	Search search = {tally->digest};
+	Search search = find_moment_of_copy(history, tally, rewrite);
 	const PastState *match = &search.match;
 
-	log_walk_back(log, seek_digest, &search);
 	if (match->sequence == 0)
 		return 0;
-	/* A removal since may have taken the ledger's last rows. */
-	require_ledger_through(
-		history, Min(match->totals.evidence.ledger_sequence, log->evidence.ledger_sequence));
+	require_ledger_through(history, needed_of_ledger(log, match));
 
 	if (search.passed_removal && log->writable)
 		ereport(NOTICE, (errmsg("history \"%s\" is as it was before an erase or a prune",

@@ -5,7 +5,7 @@
 #ifndef ZIPPER_COPIES_H
 #define ZIPPER_COPIES_H
 
-#include "history/tally.h"
+#include "history/evidence.h"
 
 /* What some loads did, taken together */
 typedef struct Effects
@@ -37,6 +37,6 @@ extern void expect_added_keys_again(const History *history, const char *is_their
 extern void forget_loads_after(const History *history, const PastState *state);
 
 /* If the periods are those of some entry, brings the log in line and returns it; else returns 0. */
-extern int64 go_back_to_copy(const History *history, const Tally *tally);
+extern int64 go_back_to_copy(const History *history, const Tally *tally, Rewrite rewrite);
 
 #endif

@@ -256,7 +256,7 @@ find_rewrite(const History *history)
 }
 
 /* Leaves out skipped keys, whose entries a later snapshot removes without adding any. */
-static int64
+int64
 last_ledger_sequence(const History *history)
 {
 	Table *ledger = find_ledger(history);

@@ -7,7 +7,7 @@
 
 #include "history/tally.h"
 
-/* What became of the rows that zipper wrote last */
+/* What became of the rows that zipper wrote last, from the least to the most like a copy */
 typedef enum Rewrite
 {
 	REWRITE_NONE,	 /* some are still there */
@@ -30,6 +30,9 @@ extern TimestampTz sample_bound(const History *history, const Sample *sample);
 /* These change only the Log struct, for its next entry to store. */
 extern void take_totals_of(const History *history, const Tally *all_versions);
 extern void renew_evidence(const History *history, TimestampTz latest_bound);
+
+/* 0 if there is no ledger */
+extern int64 last_ledger_sequence(const History *history);
 
 /* Fails unless the ledger has a row with this sequence number or a greater one. */
 extern void require_ledger_through(const History *history, int64 sequence);

@@ -193,6 +193,7 @@ note_periods(void *state)
 {
 	Change *change = state;
 
+	retyped_history = InvalidOid;
 	bind_settings(change);
 	if (!retypes_period(change))
 		return;
@@ -265,20 +266,21 @@ prepare_for_ddl(Node *statement)
  * readers would then give wrong rows, so they fail until zipper_register makes them anew.
  */
 static void
-check_retyped_dates(History *history)
+check_retyped_dates(History *history, int level)
 {
 	if (!history->log->has_loads || !has_rows(history->table, "true") || loads_fit_periods(history))
 		return;
 	history->fault = MOVED_DATES;
 	ereport(
-		WARNING,
-		(errmsg("the dates of history \"%s\" no longer read back as loaded", history->table->name),
+		level,
+		(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+		 errmsg("the dates of history \"%s\" no longer read back as loaded", history->table->name),
 		 errdetail("Its as-of functions and views fail until that is mended."),
 		 errhint("Set open_end and time_zone to fit the new values, with zipper_register.")));
 }
 
-void
-recheck_moved_dates(History *history)
+static bool
+readers_fail(const History *history)
 {
 	char *has_fault =
 		sql_format("SELECT 1 FROM pg_catalog.pg_proc WHERE oid = {reader}::pg_catalog.oid"
@@ -286,8 +288,21 @@ recheck_moved_dates(History *history)
 				   SLOT(reader, sql_integer(find_reader(history->table->relid, READER_AS_OF))),
 				   SLOT(fault, quote_literal_cstr(MOVED_DATES)));
 
-	if (query_first_row(has_fault, NULL) != NULL)
-		check_retyped_dates(history);
+	return query_first_row(has_fault, NULL) != NULL;
+}
+
+void
+recheck_moved_dates(History *history)
+{
+	if (readers_fail(history))
+		check_retyped_dates(history, WARNING);
+}
+
+void
+refuse_moved_dates(History *history)
+{
+	if (readers_fail(history))
+		check_retyped_dates(history, ERROR);
 }
 
 static void
@@ -297,7 +312,7 @@ rebuild_readers(void *state)
 
 	bind_settings(change);
 	if (retypes_period(change) && !has_same_periods(change->history))
-		check_retyped_dates(change->history);
+		check_retyped_dates(change->history, WARNING);
 	else
 		recheck_moved_dates(change->history);
 	refresh_readers(change->history);

@@ -13,8 +13,11 @@ extern void prepare_for_ddl(Node *statement);
 extern void follow_alter(Node *statement);
 extern void follow_drop(void);
 
-/* Call this before making the readers anew.  If a retype has left them failing, they may stay so.
+/*
+ * A retype may have left the readers failing.  Call the first before making them anew, so that they
+ * stay so until the dates fit, and the second before making any other view.
  */
 extern void recheck_moved_dates(History *history);
+extern void refuse_moved_dates(History *history);
 
 #endif

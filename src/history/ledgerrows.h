@@ -39,7 +39,7 @@ extern char *sql_entry_key(const History *history, const Table *ledger);
 /* Does nothing if the call only reads. */
 extern void write_to_ledger(const History *history, const char *statement);
 
-/* Nor do these, or if there is no ledger. */
+/* These also do nothing if there is no ledger. */
 extern void delete_from_ledger(const History *history, const char *condition);
 extern void forget_values_of_events(const History *history, const char *condition);
 

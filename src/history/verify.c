@@ -342,7 +342,7 @@ compare_log_with_rows(const History *history, bool force)
 
 	tally = tally_versions(history, "true");
 	rewrite = find_rewrite(history); /* before any new samples are taken */
-	match = go_back_to_copy(history, &tally);
+	match = go_back_to_copy(history, &tally, rewrite);
 	if (match == 0 && !weigh_edits(history, &tally))
 		return ROWS_ARE_NEW;
 	if (log->writable && rewrite != REWRITE_NONE)

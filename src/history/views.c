@@ -433,7 +433,8 @@ find_unmarked_view(const Table *table, Reader reader)
 {
 	Oid view = get_relname_relid(reader_name(table, reader), table->schema);
 
-	if (get_rel_relkind(view) != RELKIND_VIEW || view == find_reader(table->relid, reader))
+	if (view == find_reader(table->relid, reader) ||
+		!list_member_oid(owners_views_on(table->relid), view))
 		return NULL;
 	return psprintf("view %s", sql_relation(view));
 }

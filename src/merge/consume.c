@@ -9,7 +9,6 @@
 #include "postgres.h"
 
 #include "catalog/pg_class.h"
-
 #include "utils/lsyscache.h"
 
 #include "db/modify.h"

@@ -72,6 +72,7 @@ static void
 plan_call(FoldPlan *plan, const Merge *merge, const Batch *batch)
 {
 	const Request *request = merge->request;
+	bool ignores_stale = setting_is(&merge->options, SETTING_ON_STALE, "ignore");
 
 	plan->lists_differences = merge->only_lists;
 	plan->remembers_events = batch->kind == LOAD_EVENTS;
@@ -86,12 +87,12 @@ plan_call(FoldPlan *plan, const Merge *merge, const Batch *batch)
 	plan->reads_replaced_values = merge->only_lists || has_partial_updates(merge) ||
 								  plan->has_tombstones || plan->layout.overwritten > 0;
 	plan->consumes = request->consume;
-	plan->expects_repeats = setting_is(&merge->options, SETTING_ON_STALE, "ignore");
+	plan->expects_repeats = ignores_stale && !request->consume;
 	plan->may_meet_corrections = latest_correction_end(merge) != BEGINNING_OF_TIME;
 	if (!checks_staleness(merge, batch))
 		plan->on_stale = STALE_APPLIES;
 	else
-		plan->on_stale = plan->expects_repeats ? STALE_IS_VOID : STALE_IS_ERROR;
+		plan->on_stale = ignores_stale ? STALE_IS_VOID : STALE_IS_ERROR;
 	if (request->is_backfill)
 		plan->tallying = is_series(batch) ? TALLY_BY_TIME : TALLY_BY_DAY;
 }

@@ -251,7 +251,7 @@ report_incomparable(const Refused *refused)
 		 errdetail(
 			 "It ties with an event that a snapshot or a correction has overruled, and the history's columns have changed since, or its rows were restored."),
 		 errhint(
-			 "If its values should count, set them with zipper_correct.  Then pass on_stale => 'ignore' once, to take the row for a repeat.")));
+			 "If its values should count, set them with zipper_correct.  Then pass on_stale => 'ignore' once, without consume, to take the row for a repeat.")));
 }
 
 static void

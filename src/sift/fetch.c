@@ -19,8 +19,7 @@
 
 #define LEAST_SORT_KB 64
 
-/* The rows that pass are often one to a page.  Taken several at a time, their cache misses overlap.
- */
+/* Rows that pass are often one to a page.  Taken several at a time, their cache misses overlap. */
 #define ROWS_AT_ONCE 16
 #define PREFETCHED_BYTES 192
 

@@ -26,7 +26,7 @@ typedef struct Group
 /* The index has from two to four slots for each group. */
 #define GROUP_MEMORY (sizeof(Group) + 4 * sizeof(uint32))
 
-/* Or more, while they fit in the cache, as each collision costs a mispredicted branch. */
+/* A small index gets more slots, since each collision costs a mispredicted branch. */
 #define SPARSE_SLOTS_PER_GROUP 8
 #define MOST_SPARSE_SLOTS (32 * 1024)
 
