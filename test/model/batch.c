@@ -99,6 +99,14 @@ is_idle(const Timeline *timeline, const Statement *statement)
 			(timeline->voids_stale_rows && is_stale(timeline, statement)));
 }
 
+/* A plain delta without a time of day comes after the unordered rows of earlier calls. */
+static bool
+adds_to(const Statement *statement, const Statement *old)
+{
+	return statement->origin == BY_PLAIN_DELTA && !statement->moment.has_time_of_day &&
+		   old->rank == 0;
+}
+
 static bool
 is_outdone(const Model *model, const Batch *batch, const Entry *entry)
 {
@@ -115,7 +123,7 @@ is_outdone(const Model *model, const Batch *batch, const Entry *entry)
 			is_in_force(timeline, old) &&
 			(old->origin == BY_SNAPSHOT
 				 ? is_earlier_in_day(statement->moment, old->moment)
-				 : old->origin == BY_EVENT && outdoes(old, statement) &&
+				 : old->origin == BY_EVENT && outdoes(old, statement) && !adds_to(statement, old) &&
 					   !is_undone_by(batch, entry->key, old, timeline->voids_stale_rows)))
 			return true;
 	return false;

@@ -311,6 +311,27 @@ passes_skip(const Model *before, const Timeline *after, int key)
 	return false;
 }
 
+/* Whether a partial update comes to build on a plain delta, which may have spoken of its key */
+static bool
+builds_on_hidden_delta(const Model *before, const Timeline *after, int key)
+{
+	const Timeline *coverage = &before->coverage[scope_of(before->layout, key)];
+	const Timeline *timeline = &before->timelines[key];
+
+	FOR_EACH_STATEMENT(old, timeline)
+		FOR_EACH_STATEMENT(same, after)
+		{
+			if (same->serial != old->serial || old->origin != BY_EVENT ||
+				!is_in_force(timeline, old) || is_in_force(after, same))
+				continue;
+			FOR_EACH_STATEMENT(mark, coverage)
+				if (mark->time == old->time && mark->origin == BY_PLAIN_DELTA &&
+					is_in_force(coverage, mark) && has_partial_update(after, old->time))
+					return true;
+		}
+	return false;
+}
+
 /* Whether an unordered event outlasts a later plain delta, which may have spoken of its key */
 static bool
 outlasts_delta(const Model *before, const Model *after, int key)
@@ -343,7 +364,9 @@ needs_unstored_values(const Model *before, const Model *after)
 		States new;
 
 		if (withdraws_delete(before, key, &after->timelines[key]) ||
-			passes_skip(before, &after->timelines[key], key) || outlasts_delta(before, after, key))
+			passes_skip(before, &after->timelines[key], key) ||
+			outlasts_delta(before, after, key) ||
+			builds_on_hidden_delta(before, &after->timelines[key], key))
 			return true;
 		FOR_EACH_STATEMENT(statement, &after->timelines[key])
 			if (statement->time == before->pruned_before && statement->claim.as_before != 0)
