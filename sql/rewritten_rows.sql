@@ -102,16 +102,54 @@ SELECT counts FROM load(6, '1:d 2:a');
 CALL put_back();
 SELECT next_call();  -- 1 1 5 6
 
--- A backfill reads the latest date again, and so makes up for a rerun of it.
-CREATE TABLE two_days AS SELECT 1 AS id, text 'day ' || day AS v, jan(day) AS dt FROM generate_series(1, 2) day;
+-- A backfill repeats the loads that are in doubt.  Each step is a day and its one value.
+CREATE TABLE steps (id integer, v text, dt date);
+CREATE FUNCTION copied_before(VARIADIC later_steps text[]) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    step text;
+BEGIN
+    TRUNCATE steps;
+    FOREACH step IN ARRAY '1:old'::text || later_steps LOOP
+        DELETE FROM steps WHERE dt = jan(left(step, 1)::integer);
+        INSERT INTO steps VALUES (1, substr(step, 3), jan(left(step, 1)::integer));
+        PERFORM zipper_merge('history', 'steps', jan(left(step, 1)::integer), date_column => 'dt');
+        IF step = '1:old' THEN
+            CALL copy_history();
+        END IF;
+    END LOOP;
+    RETURN chains();
+END $$;
 CALL new_history();
-CALL zipper_backfill('history', 'two_days', 'dt');
-CALL copy_history();
-UPDATE two_days SET v = 'rerun' WHERE dt = jan(2);
-CALL zipper_backfill('history', 'two_days', 'dt');
+SELECT copied_before('1:a', '2:a');
 CALL put_back('TRUNCATE');
-CALL zipper_backfill('history', 'two_days', 'dt');
-SELECT chains();  -- 1:day 1[1,2) 1:rerun[2,∞)
+CALL zipper_backfill('history', 'steps', 'dt');
+SELECT chains();  -- 1:a[1,∞), here and below
+CALL new_history();
+SELECT copied_before('1:a', '2:b', '2:a');
+CALL put_back();
+CALL zipper_backfill('history', 'steps', 'dt');
+SELECT chains();
+
+-- The last rerun's witnesses are as the copy has them, since it only set their values back.
+CALL new_history();
+SELECT zipper_prepare('history');
+SELECT counts FROM load(1, '1:a 2:old');
+CALL copy_history();
+DO $$ BEGIN PERFORM load(1, '1:b 2:x'), load(1, '1:a 2:x'); END $$;
+CALL put_back();
+SELECT next_call();  -- 2 loads are in doubt
+
+-- An event that counts as unchanged may have taken a version away.
+CALL new_history();
+TRUNCATE steps;
+INSERT INTO steps VALUES (1, 'a', jan(1)), (1, 'b', jan(2));
+SELECT * FROM zipper_apply('history', 'steps', 'dt');
+CALL copy_history();
+UPDATE steps SET v = 'a';
+SELECT * FROM zipper_apply('history', 'steps', 'dt');  -- 0 0 0 2
+CALL put_back();
+SELECT * FROM zipper_apply('history', 'steps', 'dt');
+SELECT chains();  -- 1:a[1,∞)
 
 -- A copy that lacks a key is recent enough if it has a bound that only the last load can have made.
 CALL new_history();

@@ -181,7 +181,12 @@ choose_use(const Marks *marks, const Mark *mark)
 	if (!is_loaded || plan->reloads ||
 		(marks->latest.time == mark->time && marks->latest.kind == LOAD_SNAPSHOT))
 		return USE_ALL;
-	return may_gain_keys(marks, mark) ? USE_LATE_KEYS : USE_NOTHING;
+	if (!may_gain_keys(marks, mark))
+		return USE_NOTHING;
+	/* A mere doubt must not make the backfill fail. */
+	if ((mark->snapshot.flags & LOAD_IS_DOUBTED) && !obstacle_to_statement(marks, load).exists)
+		return USE_ALL;
+	return USE_LATE_KEYS;
 }
 
 static void

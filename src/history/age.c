@@ -40,10 +40,18 @@ typedef struct Stretch
 	LoggedCall *opening; /* NULL if the stretch begins with the log, or not with a load */
 } Stretch;
 
+/* Each state is the one before the calls in question, or NULL if there are none. */
+typedef struct Finding
+{
+	const PastState *missing;
+	const PastState *unknown;
+	bool has_some_call; /* of those that changed rows in place */
+} Finding;
+
 typedef struct TwinSearch
 {
 	const Stretch *stretch;
-	bool found;
+	PastState oldest; /* with a sequence of 0 until one is found */
 } TwinSearch;
 
 static bool
@@ -112,19 +120,38 @@ seek_twin(const Entry *entry, void *state)
 
 	if (entry->sequence >= search->stretch->opening->first_sequence || entry->totals == NULL)
 		return true;
-	search->found = entry->totals->evidence.has_digest &&
-					entry->totals->evidence.digest == search->stretch->digest;
-	return !search->found && entry->event != LOGGED_RESTORE && !removes_rows(entry);
+	if (entry->totals->evidence.has_digest &&
+		entry->totals->evidence.digest == search->stretch->digest)
+		search->oldest.sequence = entry->sequence;
+	return entry->event != LOGGED_RESTORE && !removes_rows(entry);
 }
 
-/* Did the history have the stretch's periods once before, as when a day was undone and reloaded? */
 static bool
-has_earlier_twin(const History *history, const Stretch *stretch)
+add_later_effects(const Entry *entry, void *state)
 {
-	TwinSearch search = {stretch};
+	PastState *past = state;
 
-	log_walk_all(history->log, seek_twin, &search);
-	return search.found;
+	if (entry->sequence > past->sequence)
+		add_effects(&past->later, entry);
+	return entry->sequence > past->sequence;
+}
+
+/*
+ * The history may have had the stretch's periods before, as when a day was undone and reloaded.
+ * Returns the first such state, without its totals, or NULL.
+ */
+static const PastState *
+find_earlier_twin(const History *history, const Stretch *stretch)
+{
+	TwinSearch *search = palloc0(sizeof(TwinSearch));
+
+	search->stretch = stretch;
+	if (stretch->opening != NULL)
+		log_walk_all(history->log, seek_twin, search);
+	if (search->oldest.sequence == 0)
+		return NULL;
+	log_walk_back(history->log, add_later_effects, &search->oldest);
+	return &search->oldest;
 }
 
 /* No load up to that state can have made a later bound. */
@@ -142,27 +169,54 @@ latest_time_of(const Log *log, const PastState *state)
 }
 
 static bool
-may_predate_stretch(const History *history, const Tally *tally, const Stretch *stretch)
+shows_no_sign_of_stretch(const History *history, const Tally *tally, const Stretch *stretch)
 {
-	if (stretch->opening == NULL)
-		return false;
-	if (stretch->match != 0)
-		return has_earlier_twin(history, stretch);
-	return tally->latest_bound <= latest_time_of(history->log, &stretch->opening->before);
+	return stretch->opening != NULL &&
+		   tally->latest_bound <= latest_time_of(history->log, &stretch->opening->before);
+}
+
+/*
+ * Rows that have a call's changes have those of the earlier ones, and the other way round.  But a
+ * call that set values back may seem to be in a copy that is older still, so after a refill the
+ * earlier calls are heard too.
+ */
+static Finding
+hear_calls(const History *history, List *calls, Rewrite rewrite)
+{
+	List *witnesses =
+		calls != NIL ? read_witnesses(history, ((LoggedCall *) llast(calls))->first_sequence) : NIL;
+	Finding finding = {NULL};
+	ListCell *cell;
+
+	foreach(cell, calls)
+	{
+		const LoggedCall *call = lfirst(cell);
+		Verdict verdict = hear_witnesses(history, witnesses, call->first_sequence);
+
+		if (verdict == CHANGE_IS_THERE)
+			finding.has_some_call = true;
+		else if (verdict == CHANGE_IS_MISSING && !finding.has_some_call)
+			finding = (Finding){.missing = &call->before};
+		else if (verdict == CHANGE_IS_MISSING || !finding.has_some_call)
+			finding.unknown = &call->before;
+		if (finding.has_some_call && rewrite != REWRITE_REFILL)
+			break;
+	}
+	return finding;
 }
 
 static void
-mention_unknown_age(const History *history, const LoggedCall *call)
+mention_unknown_age(const History *history, const PastState *state)
 {
 	ereport(NOTICE,
 			(errmsg("the rows of history \"%s\" were rewritten", history->table->name),
 			 errdetail("Loads at the end of the log whose values an older copy may lack: %lld.",
-					   (long long) call->before.later.loads),
+					   (long long) state->later.loads),
 			 errhint("If the rows come from such a copy, repeat those loads.")));
 }
 
 static void
-refuse_unknown_age(const History *history, const LoggedCall *call)
+refuse_unknown_age(const History *history, const PastState *state)
 {
 	ereport(
 		ERROR,
@@ -170,7 +224,7 @@ refuse_unknown_age(const History *history, const LoggedCall *call)
 		 errmsg("the rows of history \"%s\" were rewritten, and may come from an older copy",
 				history->table->name),
 		 errdetail("Loads at the end of the log whose changes they may lack: %lld.",
-				   (long long) call->before.later.loads),
+				   (long long) state->later.loads),
 		 errhint(
 			 "Accept them with SELECT zipper_register(%s, force => true).  If they are older, go on to repeat the loads that they lack; a backfill needs reload => true for that.",
 			 quote_literal_cstr(history->table->sql))));
@@ -180,41 +234,23 @@ void
 settle_age_of_rows(const History *history, const Tally *tally, int64 match, Rewrite rewrite)
 {
 	Stretch stretch = {CurrentMemoryContext, match};
-	const LoggedCall *missing = NULL;
-	const LoggedCall *unknown = NULL;
-	Verdict verdict = CHANGE_IS_UNKNOWN;
-	List *witnesses = NIL;
+	Finding finding;
+	const PastState *twin;
 
 	log_walk_back(history->log, follow_stretch, &stretch);
-	if (stretch.in_place != NIL)
-		witnesses =
-			read_witnesses(history, ((LoggedCall *) llast(stretch.in_place))->first_sequence);
-
-	/* Rows that have a call's changes have those of the earlier ones, and the other way round. */
-	for (int i = 0; i < list_length(stretch.in_place) && verdict != CHANGE_IS_THERE; i++)
-	{
-		const LoggedCall *call = list_nth(stretch.in_place, i);
-
-		verdict = hear_witnesses(history, witnesses, call->first_sequence);
-		if (verdict == CHANGE_IS_MISSING)
-		{
-			missing = call;
-			unknown = NULL;
-		}
-		else if (verdict == CHANGE_IS_UNKNOWN)
-			unknown = call;
-	}
-	if (verdict != CHANGE_IS_THERE && may_predate_stretch(history, tally, &stretch))
-	{
-		if (match == 0 && rewrite == REWRITE_REFILL)
-			refuse_unknown_age(history, stretch.opening);
-		if (match != 0)
-			unknown = stretch.opening;
-	}
+	finding = hear_calls(history, stretch.in_place, rewrite);
+	if (!finding.has_some_call && match == 0 && rewrite == REWRITE_REFILL &&
+		shows_no_sign_of_stretch(history, tally, &stretch))
+		refuse_unknown_age(history, &stretch.opening->before);
+	if (!finding.has_some_call && match != 0 &&
+		(twin = find_earlier_twin(history, &stretch)) != NULL)
+		finding.unknown = twin;
 
 	/* Upkeep leaves the same traces as a copy with the right periods, and must not stop loads. */
-	if (unknown != NULL && rewrite != REWRITE_TRUSTED)
-		mention_unknown_age(history, unknown);
-	if (missing != NULL)
-		forget_loads_after(history, &missing->before);
+	if (finding.unknown != NULL && rewrite != REWRITE_TRUSTED)
+		mention_unknown_age(history, finding.unknown);
+	if (finding.missing != NULL)
+		forget_loads_after(history, finding.missing);
+	if (finding.unknown != NULL && rewrite == REWRITE_REFILL)
+		doubt_loads_after(history, finding.unknown);
 }

@@ -33,10 +33,10 @@ add_effects(Effects *effects, const Entry *entry)
 		return;
 	effects->loads++;
 	effects->has_events |= kind == LOAD_EVENTS || kind == LOAD_CORRECTION;
-	/* A correction counts only each key's first change, and a backfill skips what 1.0 loaded. */
+	/* The counts of events compare with the time before, and a backfill skips what 1.0 loaded. */
 	effects->does_more_than_add |=
 		counts->updated > 0 || counts->deleted > 0 || kind == LOAD_CORRECTION ||
-		(entry->load.flags & (LOAD_BEFORE_LEDGER | LOAD_CHANGED_IN_PLACE));
+		(entry->load.flags & (LOAD_CHANGED_VERSIONS | LOAD_CHANGED_IN_PLACE | LOAD_BEFORE_LEDGER));
 }
 
 /*
@@ -118,6 +118,13 @@ forget_loads_after(const History *history, const PastState *state)
 	delete_from_ledger(history, sql_entry_follows(state->sequence));
 	log_restore(history->log, state->sequence, &state->totals);
 	keep_horizon(history, horizon);
+}
+
+void
+doubt_loads_after(const History *history, const PastState *state)
+{
+	log_doubt(history->log, state->sequence);
+	forget_values_of_events(history, sql_entry_follows(state->sequence));
 }
 
 static Search

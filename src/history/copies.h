@@ -36,6 +36,9 @@ extern void expect_added_keys_again(const History *history, const char *is_their
 
 extern void forget_loads_after(const History *history, const PastState *state);
 
+/* Keeps the loads, but lets a backfill or a feed repeat them. */
+extern void doubt_loads_after(const History *history, const PastState *state);
+
 /* If the periods are those of some entry, brings the log in line and returns it; else returns 0. */
 extern int64 go_back_to_copy(const History *history, const Tally *tally, Rewrite rewrite);
 

@@ -417,6 +417,8 @@ record_loads(const History *history, LoadRecord *loads, int count, const Written
 	}
 	if (changed_in_place(loads, count, written))
 		loads[count - 1].load.flags |= LOAD_CHANGED_IN_PLACE;
+	if (written->changed_versions)
+		loads[count - 1].load.flags |= LOAD_CHANGED_VERSIONS;
 	take_samples(history, find_written_version(history, written),
 				 Max(log->latest.time, loads[count - 1].load.time));
 	log_loads(log, loads, count);

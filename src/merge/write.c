@@ -430,6 +430,7 @@ write_edits(const Merge *merge, Edits *edits)
 {
 	const EditSummary *total = &edits->summaries[EDIT_SUMMARY];
 	const Stage *last_written = NULL;
+	bool changed_versions = edits->stages[EDIT_PURGE] != NULL;
 	int64 number_offset;
 	Written written;
 
@@ -448,10 +449,11 @@ write_edits(const Merge *merge, Edits *edits)
 			write_kind(&(Writing){merge, merge->history, kind, edits->stages[kind],
 								  &edits->summaries[kind]},
 					   number_offset);
+		changed_versions |= kind != EDIT_INSERT && (kind & SETS_ANYTHING) != SETS_OVERWRITTEN;
 		last_written = kind != EDIT_DELETE ? edits->stages[kind] : NULL;
 	}
 
-	written = (Written){total->open_keys, total->period_digest};
+	written = (Written){total->open_keys, total->period_digest, changed_versions};
 	if (last_written != NULL)
 		take_sample(merge, last_written, &written);
 	return written;

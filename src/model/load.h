@@ -52,6 +52,8 @@ typedef enum LoadKind
 #define LOAD_BY_RELOAD 0x10		/* by a backfill that was told to reload */
 #define LOAD_DELETED_KEYS 0x20
 #define LOAD_CHANGED_IN_PLACE 0x40 /* ends a call that changed rows, but not the digest */
+#define LOAD_IS_DOUBTED 0x80 /* not stored: the rows come from a copy that may lack its values */
+#define LOAD_CHANGED_VERSIONS 0x100 /* in the log only: ends a call that did more than insert */
 
 /* It holds no pointer, so that it can go to Greenplum's segments as it is. */
 typedef struct Load

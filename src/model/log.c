@@ -255,6 +255,7 @@ collect_loads(Log *log)
 	pg_tz *zone = log_clock(log).zone;
 	Voiding voiding = begin_voiding();
 	Load *first = (Load *) palloc(log->entry_count * sizeof(Load)) + log->entry_count;
+	int64 doubted_after = PG_INT64_MAX;
 
 	log->load_count = 0;
 	log->pruned_before = BEGINNING_OF_TIME;
@@ -266,9 +267,14 @@ collect_loads(Log *log)
 			continue;
 		if (entry->event == LOGGED_PRUNE)
 			log->pruned_before = Max(log->pruned_before, entry_load(entry, zone).time);
+		if (entry->event == LOGGED_DOUBT)
+			doubted_after = Min(doubted_after, entry->back_to);
 		if (entry->event == LOGGED_LOAD || entry->event == LOGGED_ADOPTION)
 		{
 			*--first = entry_load(entry, zone);
+			/* A snapshot that is merged again would replace the events of its time. */
+			if (entry->sequence > doubted_after && first->time > log->latest_batch.time)
+				first->flags |= LOAD_IS_DOUBTED;
 			log->load_count++;
 		}
 	}

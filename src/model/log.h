@@ -47,8 +47,9 @@ typedef struct Log
 /* What one call did to the rows, by which a later call can tell that they are still there */
 typedef struct Written
 {
-	int64 open_keys;	  /* the net change */
-	uint64 period_digest; /* the sum of period_hash for new versions, less removed ones */
+	int64 open_keys;	   /* the net change */
+	uint64 period_digest;  /* the sum of period_hash for new versions, less removed ones */
+	bool changed_versions; /* stored ones, other than in their overwrite_columns */
 	bool has_witnesses;
 
 	/* A version that the call inserted or updated, unless the condition is NULL */
@@ -111,6 +112,9 @@ extern void log_remainder(Log *log, const Load *latest);
 
 /* Voids the loads after this entry, and goes back to the totals that it stored. */
 extern void log_restore(Log *log, int64 sequence, const Totals *totals);
+
+/* Gives LOAD_IS_DOUBTED to those of the Log's loads that were made after this entry. */
+extern void log_doubt(Log *log, int64 sequence);
 
 /* For zipper_tables.last_error; NULL clears it.  Needs no lock, and quietly skips if no right. */
 extern void log_failure(Oid history, const char *sqlstate);

@@ -70,7 +70,7 @@ static const char *const event_names[] = {
 	[LOGGED_SETTINGS] = "settings", [LOGGED_SOURCE] = "source",
 	[LOGGED_LEDGER] = "ledger",		[LOGGED_UNREGISTER] = "unregister",
 	[LOGGED_FAILURE] = "failure",	[LOGGED_LOCK] = "lock",
-	[LOGGED_EDIT] = "edit",
+	[LOGGED_EDIT] = "edit",			[LOGGED_DOUBT] = "doubt",
 };
 
 static const char *const mode_names[] = {
@@ -363,7 +363,7 @@ spell_particulars(const Entry *entry, const char **values)
 		values[AT_VOIDS] = sql_numbers(entry->voids.values, entry->voids.count);
 	else if (entry->event == LOGGED_ROLLBACK || entry->event == LOGGED_PRUNE)
 		spell_entry_time(entry, values);
-	else if (entry->event == LOGGED_RESTORE)
+	else if (entry->event == LOGGED_RESTORE || entry->event == LOGGED_DOUBT)
 		values[AT_BACK_TO] = sql_integer(entry->back_to);
 	else if (entry->settings != NULL)
 		values[AT_SETTINGS] = quote_literal_cstr(entry->settings);

@@ -22,6 +22,7 @@ typedef enum LogEvent
 	LOGGED_PRUNE,
 	LOGGED_ERASURE,
 	LOGGED_EDIT,	 /* the rows were found to be those of no entry, so versions may be missing */
+	LOGGED_DOUBT,	 /* the rows may lack what the loads after an earlier entry changed */
 	LOGGED_BASELINE, /* only new totals */
 	LOGGED_SETTINGS,
 	LOGGED_SOURCE,
@@ -101,7 +102,7 @@ typedef struct Entry
 	Counts counts;
 	int64 keys; /* -1 if unknown */
 
-	int64 back_to; /* of a restore */
+	int64 back_to; /* of a restore or a doubt */
 	Numbers voids; /* of the rollback of one scope */
 	Oid ledger;
 	const StoredSource *source;

@@ -269,6 +269,12 @@ log_restore(Log *log, int64 sequence, const Totals *totals)
 }
 
 void
+log_doubt(Log *log, int64 sequence)
+{
+	append_entry(log, (Entry){.event = LOGGED_DOUBT, .back_to = sequence});
+}
+
+void
 log_forget_loads(Log *log)
 {
 	log_restore(log, 0, NULL);

@@ -10,7 +10,7 @@ COMMENT ON CAST (regclass AS zipper_internal.table_id) IS 'Internal: for writing
 COMMENT ON TABLE zipper_internal.log IS 'Internal: a row per change to a history or its settings';
 COMMENT ON COLUMN zipper_internal.log.history IS 'The history table';
 COMMENT ON COLUMN zipper_internal.log.sequence IS 'Counts the history''s rows here; a failure repeats the last number';
-COMMENT ON COLUMN zipper_internal.log.event IS 'settings, source, ledger, unregister, adopt, load, batch, rollback, restore, prune, erase, edit, baseline, failure or lock';
+COMMENT ON COLUMN zipper_internal.log.event IS 'settings, source, ledger, unregister, adopt, load, batch, rollback, restore, prune, erase, edit, doubt, baseline, failure or lock';
 COMMENT ON COLUMN zipper_internal.log.date IS 'The day loaded, adopted through, kept through or pruned before';
 COMMENT ON COLUMN zipper_internal.log.mode IS 'snapshot, delta or correction; NULL for what a rollback left of a batch';
 COMMENT ON COLUMN zipper_internal.log.inserted IS 'Keys that the load added';
@@ -29,7 +29,7 @@ COMMENT ON COLUMN zipper_internal.log.kind IS 'What sort of load it was; NULL if
 COMMENT ON COLUMN zipper_internal.log.flags IS 'How the load was made';
 COMMENT ON COLUMN zipper_internal.log.rejected IS 'Rows that the load skipped as bad';
 COMMENT ON COLUMN zipper_internal.log.first_sequence IS 'The first row of the same call, by which the ledger knows the call';
-COMMENT ON COLUMN zipper_internal.log.back_to IS 'A restore voids the loads after this row';
+COMMENT ON COLUMN zipper_internal.log.back_to IS 'A restore voids the loads after this row, and a doubt lets them be repeated';
 COMMENT ON COLUMN zipper_internal.log.voids IS 'The batches that the rollback of one scope voids';
 COMMENT ON COLUMN zipper_internal.log.source IS 'What zipper_load_all reads while no relation has the stored name';
 COMMENT ON COLUMN zipper_internal.log.source_schema IS 'The source''s schema when it was stored';
