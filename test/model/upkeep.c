@@ -271,7 +271,7 @@ prune(Model *model, const Call *call)
 	return (Outcome){.rows = text("%d", removed)};
 }
 
-/* The snapshots remain, as if they had lacked the key. */
+/* The snapshots remain, as if they had lacked the key.  Its corrections go with it. */
 static void
 erase_statements(Timeline *timeline)
 {
@@ -281,7 +281,7 @@ erase_statements(Timeline *timeline)
 		if (statement->origin == BY_SNAPSHOT)
 		{
 			statement->claim = (Claim){.absent = true};
-			statement->silent = false;
+			statement->silent = statement->corrected = false;
 			timeline->statements[kept++] = *statement;
 		}
 	timeline->length = kept;
