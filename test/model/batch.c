@@ -108,6 +108,17 @@ adds_to(const Statement *statement, const Statement *old)
 }
 
 static bool
+precedes_snapshot(const Batch *batch, const Timeline *timeline, const Statement *statement)
+{
+	FOR_EACH_STATEMENT(old, timeline)
+		if (batch->origin > BY_SNAPSHOT && old->origin == BY_SNAPSHOT &&
+			old->time == statement->time && is_in_force(timeline, old) &&
+			is_earlier_in_day(statement->moment, old->moment))
+			return true;
+	return false;
+}
+
+static bool
 is_outdone(const Model *model, const Batch *batch, const Entry *entry)
 {
 	const Timeline *timeline = &model->timelines[entry->key];
@@ -116,17 +127,16 @@ is_outdone(const Model *model, const Batch *batch, const Entry *entry)
 	FOR_EACH_ENTRY(other, batch)
 		if (other->key == entry->key && outdoes(&other->statement, statement) &&
 			!is_idle(timeline, &other->statement) &&
+			!precedes_snapshot(batch, timeline, &other->statement) &&
 			!is_undone_by(batch, entry->key, &other->statement, timeline->voids_stale_rows))
 			return true;
 	FOR_EACH_STATEMENT(old, timeline)
 		if (batch->origin > BY_SNAPSHOT && old->time == statement->time &&
-			is_in_force(timeline, old) &&
-			(old->origin == BY_SNAPSHOT
-				 ? is_earlier_in_day(statement->moment, old->moment)
-				 : old->origin == BY_EVENT && outdoes(old, statement) && !adds_to(statement, old) &&
-					   !is_undone_by(batch, entry->key, old, timeline->voids_stale_rows)))
+			is_in_force(timeline, old) && old->origin == BY_EVENT && outdoes(old, statement) &&
+			!adds_to(statement, old) &&
+			!is_undone_by(batch, entry->key, old, timeline->voids_stale_rows))
 			return true;
-	return false;
+	return precedes_snapshot(batch, timeline, statement);
 }
 
 static bool
