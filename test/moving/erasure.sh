@@ -4,7 +4,7 @@
 # shellcheck source=test/moving/stage.sh
 source "$(dirname "${BASH_SOURCE[0]}")/stage.sh"
 
-# Both keys have versions, events, a correction and a rejection.
+# Both keys have versions, events, a correction with its witness, and a rejection.
 erased_key_is_not_dumped() {
 	run admin "CREATE TABLE people (land text, name text, city text, dt date, op text, place text);
 	           SELECT zipper_create('person', 'people', key => 'land, name', scope_columns => 'land',
@@ -19,7 +19,7 @@ erased_key_is_not_dumped() {
 	           SELECT zipper_merge('person', 'mended', '2020-01-09', mode => 'snapshot', date_column => '',
 	                               op_column => '', order_by => '', on_bad_key => 'skip');
 	           DROP TABLE people, mended"
-	expect admin "SELECT count(DISTINCT kind) FROM person_ledger WHERE key_2 = 'erased_name'" 3
+	expect admin "SELECT count(DISTINCT kind) FROM person_ledger WHERE key_2 = 'erased_name'" 4
 	local retained
 	retained=$(pg_dump | grep -c retained_)
 
